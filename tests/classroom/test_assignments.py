@@ -8,6 +8,10 @@ import pytest
 import quick_course as quick
 from quick_course import WEEKS, run
 
+from autograder.classroom.folder import ClassFolder
+from autograder.classroom.records import work
+from autograder.classroom.records.gradebook import Gradebook
+
 BOTH = "01,02"
 STUDENTS = {"Ann": (40, 70), "Bo": (55, None), "Cy": (None, None), "Di": (10, 20)}
 
@@ -69,6 +73,19 @@ def test_it_is_late_only_once(root, points):
     for _ in range(2):
         run("mark", root, BOTH, sheet)
         assert exported(root)[0][:2] == ["40", "15"]
+
+
+def test_every_total_follows_an_adjustment_that_depends_on_the_mark(root, monkeypatch):
+    cap = work.AdjustmentRule("Cap", lambda mark, points: min(points - mark, 0))
+    monkeypatch.setitem(work._RULES, work.AdjustmentKind.DEDUCTION, cap)
+    typed = {"Adjustment": "deduction", "Points": 88, "Reason": "A resit."}
+    own, capped = root / "results/01-02/marking.xlsx", dict.fromkeys(["Ann", "Bo"], typed)
+    run("mark", root, BOTH, quick.type_in(own, root.parent / "1.xlsx", "Students", capped))
+    assert exported(root)[0][:2] == ["40", "25"]  # of 220, Ann's 110 falls to 88; Bo's 55 stays
+    with Gradebook(ClassFolder(root), WEEKS[1]) as book:
+        assert list(book.late().values()) == [22]
+    (root / "term.toml").write_text('[a]\nweight = 1\nof = ["02 automatic"]', encoding="utf-8")
+    assert quick.term_rows(root)[0]["term_total"] == "50"  # 70 of 100, less 20 of the 22
 
 
 def test_moodle_never_gets_a_part_in_place_of_the_whole(root):

@@ -15,7 +15,7 @@ from autograder.classroom.publishing.sheet_format import (
     absent_id,
     name_digest,
 )
-from autograder.classroom.records.work import Adjustment, AdjustmentKind
+from autograder.classroom.records.work import Adjustment, AdjustmentKind, change_of_mark
 from autograder.classroom.results.assignment import Assignment, Part
 from autograder.classroom.results.student_result import StudentResult
 from autograder.classroom.students.class_lists import name_key
@@ -24,7 +24,6 @@ from autograder.notebooks.masters import Question
 from fa_teach.files.numbers import plain
 from fa_teach.validation.errors import InputError
 
-_WITH_POINTS = AdjustmentKind.LATE, AdjustmentKind.DEDUCTION, AdjustmentKind.BONUS
 _LATENESS = AdjustmentKind.LATE, AdjustmentKind.EXTENSION
 _CHANGED = "The answer or the question has changed. Mark it again in a new copy of the sheet."
 
@@ -192,13 +191,14 @@ def _shared(whole: Adjustment, parts: dict[RowKey, Part]) -> dict[RowKey, float]
 
     No chapter falls below 0, so a deduction that is too large for one passes to the others.
     """
-    earned = {key: sum(filter(None, part.row.marks.values())) for key, part in parts.items()}
+    earned = {key: part.row.earned for key, part in parts.items()}
     worth = {key: part.results.maximum for key, part in parts.items()}
+    lowers = change_of_mark([whole], sum(worth.values())) < 0
     shares, left = {}, whole.points
     for key in sorted(parts, key=lambda key: earned[key] / worth[key]):
         shares[key] = left * worth[key] / sum(worth.values())
         del worth[key]
-        if whole.change < 0 and worth:
+        if lowers and worth:
             shares[key] = min(shares[key], earned[key])
         left -= shares[key]
     return shares
@@ -211,11 +211,13 @@ def _adjustment(word: str, points: str, reason: str, maximum: float) -> Adjustme
         raise InputError(f"{Field.ADJUSTMENT} must be one of these: {choices}.")
     if not reason and kind not in _LATENESS:
         raise InputError(f"A {kind} needs a {Field.REASON}, which the student will see.")
-    if kind not in _WITH_POINTS:
+    if not kind.rule.change:
         if points.strip("0"):
             raise InputError(f"“{kind}” takes no {Field.POINTS}. Empty that cell.")
         return Adjustment(kind, 0.0, reason)
-    points = plain(points) if kind is AdjustmentKind.BONUS else plain(points).removeprefix("-")
+    points = plain(points)
+    if kind.rule.sign == "−":  # a penalty may be typed with its sign
+        points = points.removeprefix("-")
     if points.endswith("%"):
         return Adjustment(kind, round(_amount(points[:-1], 100) * maximum / 100, 4), reason)
     return Adjustment(kind, _amount(points, maximum), reason)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from autograder.classroom.records.database import Database
-from autograder.classroom.records.work import AdjustmentKind, Work
+from autograder.classroom.records.work import AdjustmentKind, Work, change_of_mark
 
 _OF_CHAPTER = """
     JOIN base_cell cell ON cell.id = cell_id
@@ -160,15 +160,20 @@ class Gradebook(Database):
         row = self.chapter, work.student, work.name, work.account, work.to_json()
         self._db.execute("REPLACE INTO fa_teach_work VALUES (?, ?, ?, ?, ?)", row)
         if work.adjustments is not None:  # so that `nbgrader export` gives the same total
-            is_zero = any(one.kind is AdjustmentKind.ZERO for one in work.adjustments_in_force)
-            penalty = -sum(one.change for one in work.adjustments_in_force)
+            submitted = self._submitted(work.student)
             self._db.execute(
                 "UPDATE submitted_notebook SET late_submission_penalty = ? WHERE id = ?",
-                [
-                    sum(self.points().values()) if is_zero else penalty,
-                    self._submitted(work.student),
-                ],
+                [self._penalty(work, submitted), submitted],
             )
+
+    def _penalty(self, work: Work, submitted: str | None) -> float:
+        """What nbgrader must subtract from the marks that it has for this notebook."""
+        if any(one.kind is AdjustmentKind.ZERO for one in work.adjustments_in_force):
+            return sum(self.points().values())
+        query = """SELECT total(coalesce(manual_score, auto_score)) + total(extra_credit)
+            FROM grade WHERE notebook_id = ?"""
+        (earned,) = self._db.execute(query, [submitted]).fetchone()
+        return -change_of_mark(work.adjustments_in_force, earned)
 
     def _record(self, work: Work) -> None:
         assert work.outcome

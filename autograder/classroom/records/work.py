@@ -4,8 +4,10 @@ Records are stored as JSON, so a field's old names stay readable, and a new one 
 """
 
 import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from autograder.classroom import paths
 from autograder.classroom.paths import Platform
@@ -92,6 +94,8 @@ class RecordedOutcome:
 
 
 class AdjustmentKind(StrEnum):
+    """The values are typed in the marking sheet, and stored. Adjustments apply in this order."""
+
     LATE = "late penalty"
     EXTENSION = "extension"
     DEDUCTION = "deduction"
@@ -99,14 +103,28 @@ class AdjustmentKind(StrEnum):
     ZERO = "zero"
     EXCUSED = "excused"
 
+    @property
+    def rule(self) -> "AdjustmentRule":
+        return _RULES[self]
 
-_ADJUSTMENTS = {
-    AdjustmentKind.LATE: tr_later("Late penalty"),
-    AdjustmentKind.EXTENSION: tr_later("Extension"),
-    AdjustmentKind.DEDUCTION: tr_later("Deduction"),
-    AdjustmentKind.BONUS: tr_later("Bonus"),
-    AdjustmentKind.ZERO: tr_later("Zero"),
-    AdjustmentKind.EXCUSED: tr_later("Excused"),
+
+class AdjustmentRule(NamedTuple):
+    """What one kind of adjustment does to a mark."""
+
+    title: str
+    # From the mark so far and the adjustment's points, the points to add. None if it takes none.
+    change: Callable[[float, float], float] | None = None
+    sign: str = ""  # shown before its points
+
+
+_RULES = {
+    AdjustmentKind.LATE: AdjustmentRule(tr_later("Late penalty"), lambda _, points: -points, "−"),
+    AdjustmentKind.EXTENSION: AdjustmentRule(tr_later("Extension")),
+    AdjustmentKind.DEDUCTION: AdjustmentRule(tr_later("Deduction"), lambda _, points: -points, "−"),
+    AdjustmentKind.BONUS: AdjustmentRule(tr_later("Bonus"), lambda _, points: points, "+"),
+    # These two replace the mark, even where there is none. See `StudentResult.status` and `total`.
+    AdjustmentKind.ZERO: AdjustmentRule(tr_later("Zero")),
+    AdjustmentKind.EXCUSED: AdjustmentRule(tr_later("Excused")),
 }
 
 
@@ -120,22 +138,22 @@ class Adjustment:
     notebook: str = field(default="", compare=False)  # the one that counted when it was given
 
     def __str__(self) -> str:
-        kind, amount = tr(_ADJUSTMENTS[self.kind]), f"{round(self.change, 4):+g}".replace("-", "−")
-        heading = tr("{kind}.", kind=kind)
+        rule = self.kind.rule
+        heading = tr("{kind}.", kind=tr(rule.title))
         if self.points:
-            heading = tr("{kind}: {amount}.", kind=kind, amount=amount)
+            amount = f"{rule.sign}{round(self.points, 4):g}"
+            heading = tr("{kind}: {amount}.", kind=tr(rule.title), amount=amount)
         return sentences([heading, tr(self.reason)]).strip()
 
-    @property
-    def change(self) -> float:
-        """The points that it adds to the total. mypy reports a kind that is not listed here."""
-        match self.kind:
-            case AdjustmentKind.BONUS:
-                return self.points
-            case AdjustmentKind.LATE | AdjustmentKind.DEDUCTION:
-                return -self.points
-            case AdjustmentKind.EXTENSION | AdjustmentKind.ZERO | AdjustmentKind.EXCUSED:
-                return 0  # `StudentResult.status` and `total` act on these
+
+def change_of_mark(adjustments: Iterable[Adjustment], earned: float) -> float:
+    """The points that these add to a chapter's mark. Every total and nbgrader's penalty use it."""
+    order = list(AdjustmentKind)
+    added = 0.0
+    for one in sorted(adjustments, key=lambda one: order.index(one.kind)):
+        if change := one.kind.rule.change:
+            added += change(earned + added, one.points)
+    return added
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from autograder.classroom.records.work import Adjustment, AdjustmentKind, File, Work
+from autograder.classroom.records.work import Adjustment, AdjustmentKind, File, Work, change_of_mark
 from autograder.classroom.students.class_lists import Person
 from autograder.classroom.students.holds import Hold
 from autograder.classroom.students.student import Student
@@ -99,13 +99,18 @@ class StudentResult:
         """The marks so far, adjusted. None if there are none, or if a 0 is only provisional."""
         if self.status not in (Status.GRADED, Status.AWAITING):
             return None
-        earned = sum(mark or 0 for mark in self.marks.values())
-        total = 0 if self.has(AdjustmentKind.ZERO) else round(max(earned + self.adjusted_by, 0), 6)
+        adjusted = round(max(self.earned + self.adjusted_by, 0), 6)
+        total = 0 if self.has(AdjustmentKind.ZERO) else adjusted
         return total if total or self.status is Status.GRADED else None
 
     @property
+    def earned(self) -> float:
+        """The sum of the questions' marks so far."""
+        return sum(mark or 0 for mark in self.marks.values())
+
+    @property
     def adjusted_by(self) -> float:
-        return self.extra_credit + sum(one.change for one in self.adjustments)
+        return self.extra_credit + change_of_mark(self.adjustments, self.earned + self.extra_credit)
 
     def has(self, kind: AdjustmentKind) -> bool:
         return any(adjustment.kind is kind for adjustment in self.adjustments)
