@@ -1,4 +1,10 @@
-"""Prove a master before it is used: its solution earns everything, and each test can fail."""
+"""Prove a master before it is used: its solution earns everything, and each test can fail.
+
+Wrong answers are made from the solution's values, or from what its functions return. One rejection
+is enough, so a test may accept any sign, order or rotation, a tolerance or a range. A test that
+calls `allclose`, `abs` or the like must reject a wrong number. Hidden tests that examine the answer
+must be able to fail by themselves, whatever the visible ones do.
+"""
 
 import ast
 from collections.abc import Iterator, Sequence
