@@ -1,10 +1,11 @@
 """Sums over rows, a block at a time, since 100 variables give each row 5,150 terms."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
-from scipy.sparse import csr_array, issparse
+from scipy.linalg import cho_solve, get_blas_funcs, get_lapack_funcs
+from scipy.sparse import csr_array
 
 from fa_teach.algebra.matrices import eigenvalues_exceed, unit_diagonal
 from fa_teach.validation.arguments import Array
@@ -36,9 +37,7 @@ def sum_of_squares(terms: Iterable[Array], width: int, kind: type = np.float64) 
     add = get_blas_funcs("syrk", [total])
     for A in terms:
         total = add(1, A.T, beta=1, c=total, overwrite_c=True)
-    for i in range(width):
-        total[i, :i] = total[:i, i]
-    return total.T.astype(float, copy=False)
+    return _mirrored(total).T
 
 
 def add_product(total: Array, A: Array, B: Array) -> Array:
@@ -46,8 +45,65 @@ def add_product(total: Array, A: Array, B: Array) -> Array:
     return get_blas_funcs("gemm", [total])(1, B.T, A.T, 1, total.T, 0, 1, overwrite_c=True).T
 
 
-def thin_product(J: Array, M: Array) -> Array:
-    """JᵀM. A parameter moves few statistics, so a large J is nearly all zeros, to be skipped."""
-    if len(J) < SPARSE or issparse(M):
-        return J.T @ M
-    return csr_array(J.T) @ M
+def without_first(M: Array) -> Array:
+    """M[1:, 1:], moved up within M's memory, since LAPACK would copy a matrix that has gaps."""
+    size = len(M) - 1
+    rest = M.reshape(-1)[: size * size].reshape(size, size)
+    for block in blocks(size, size):
+        rest[block] = M[1:, 1:][block]
+    return rest
+
+
+def thin(J: Array) -> Any:
+    """Jᵀ. A parameter moves few statistics, so a large J is nearly all zeros, to be skipped."""
+    return J.T if len(J) < SPARSE else csr_array(J.T)
+
+
+def product(M: Array, J: Array) -> Array:
+    """MJ for a large M, in M's kind of number, which spares a copy of M."""
+    return (M @ J.astype(M.dtype, copy=False)).astype(float, copy=False)
+
+
+def weighted_squares(G: Array, Y: Array) -> float:
+    """tr(GYYᵀ) for a symmetric G, from one triangle of YYᵀ."""
+    total = 0.0
+    for block in blocks(len(Y), len(Y)):
+        terms = Y[block] @ Y[block.start :].T * G[block, block.start :]
+        total += 2 * terms.sum(dtype=float) - terms[:, : len(terms)].sum(dtype=float)
+    return float(total)
+
+
+class Divisor:
+    """A positive definite H = LLᵀ. L takes H's place."""
+
+    def __init__(self, H: Array) -> None:
+        self.L, failed = get_lapack_funcs("potrf", [H])(H.T, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError
+
+    def divide(self, M: Array) -> Array:
+        """MH⁻¹."""
+        return cho_solve((self.L, True), M.T.astype(self.L.dtype), check_finite=False).T
+
+    def divide_both_sides(self, G: Array) -> Array:
+        """L⁻¹GL⁻ᵀ, in the place of a symmetric G. It has GH⁻¹'s eigenvalues, for half the work."""
+        found, _ = get_lapack_funcs("sygst", [G])(G.T, self.L, lower=True, overwrite_a=True)
+        return _mirrored(found.T)
+
+
+def inverse(H: Array) -> Array:
+    """H⁻¹ in the place of a symmetric H, which is nearly always positive definite."""
+    factor, invert = get_lapack_funcs(["potrf", "potri"], [H])
+    diagonal = H.diagonal().copy()
+    L, failed = factor(H.T, lower=True, clean=False, overwrite_a=True)
+    if failed:  # one triangle is still H's
+        np.fill_diagonal(L, diagonal)
+        return np.linalg.inv(_mirrored(L))
+    return _mirrored(invert(L, lower=True, overwrite_c=True)[0].T)
+
+
+def _mirrored(M: Array) -> Array:
+    """M, with its upper triangle copied to its lower."""
+    for i in range(len(M)):
+        M[i, :i] = M[:i, i]
+    return M

@@ -16,7 +16,7 @@ from fa_teach.confirmatory.choice import Method, WithMethod
 from fa_teach.confirmatory.estimation import label
 from fa_teach.confirmatory.evidence import changes_if_freed, equality_tests
 from fa_teach.confirmatory.fitted import Fit
-from fa_teach.confirmatory.indices import ModelTest, model_test
+from fa_teach.confirmatory.indices import ModelTest, model_tests
 from fa_teach.confirmatory.levels import LEVELS
 from fa_teach.confirmatory.multigroup import Groups
 from fa_teach.confirmatory.refusals import ModelError
@@ -127,7 +127,7 @@ class Invariance(Displayed, WithMethod):
 
     def test(self, level: str) -> ModelTest:
         """All the fit indices of one level."""
-        return model_test(self._fit(level), means=True)
+        return self._tests[self._fit(level)]
 
     @property
     def latent_means(self) -> pd.DataFrame:
@@ -190,6 +190,11 @@ class Invariance(Displayed, WithMethod):
             for k, ((row, column), group) in enumerate(problem.keys)
             if problem.blank.p <= row < column == problem.blank.one
         }
+
+    @cached_property
+    def _tests(self) -> dict[Fit, ModelTest]:
+        fits = list(self._fits.values())
+        return dict(zip(fits, model_tests(fits, means=True), strict=True))
 
     @cached_property
     def _steps(self) -> dict[str, ChiSquareDifference]:

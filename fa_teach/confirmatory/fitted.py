@@ -11,10 +11,10 @@ from scipy.special import chdtrc
 from fa_teach.confirmatory import huber_white, robust
 from fa_teach.confirmatory.choice import Method
 from fa_teach.confirmatory.estimation import Problem
-from fa_teach.confirmatory.moments import Rows, pairs, places
+from fa_teach.confirmatory.moments import Rows
 from fa_teach.confirmatory.ordinal import Ratings
-from fa_teach.confirmatory.parameters import Parameters
-from fa_teach.confirmatory.robust import Linear
+from fa_teach.confirmatory.parameters import Cells, Parameters
+from fa_teach.confirmatory.products import pairs, places
 from fa_teach.confirmatory.units import Units
 from fa_teach.diagnostics.fit import ChiSquareDifference
 from fa_teach.validation.arguments import Array
@@ -55,24 +55,26 @@ class Fit:
         return [cast("Rows | Ratings", group.sample) for group in self.problem.groups]
 
     @cached_property
-    def linear(self) -> list[Linear]:
-        each = zip(self.samples, self.tables, self.problem.groups, strict=True)
-        linear = [sample.linear(at, group.free) for sample, at, group in each]
-        if self.method.estimator == "ml":
-            return [group._replace(WGamma=np.eye(len(group.pull))) for group in linear]
-        return linear
+    def informations(self) -> list[Array]:
+        """Each group's JᵀWJ, with a row and a column for each of its free cells."""
+        if self.plain:
+            return [sample.derivatives(at, free)[1] for sample, at, free in self._each]
+        return [sample.curvature(at, free) for sample, at, free in self._each]
 
     @cached_property
-    def layers(self) -> list[Array]:
-        """JᵀWJ, JᵀWΓWJ and JᵀWΓWΓWJ, which are all the information if the fit is plain."""
-        if self.plain:
-            return [self.problem.derivatives(self.tables)[1]] * 3
-        by_group = [robust.layers(group) for group in self.linear]
-        return [self.problem.total(layer) for layer in zip(*by_group, strict=True)]
+    def meats(self) -> list[Array]:
+        """Each group's JᵀWΓWJ. Plain maximum likelihood trusts that it is the information."""
+        if self.method.estimator == "ml":
+            return self.informations
+        return [sample.meat(at, free) for sample, at, free in self._each]
 
     @cached_property
     def bread(self) -> Array:
-        return np.linalg.inv(self.layers[0])
+        return np.linalg.inv(self.problem.total(self.informations))
+
+    @cached_property
+    def meat(self) -> Array:
+        return self.problem.total(self.meats)
 
     @cached_property
     def covariance(self) -> Array:
@@ -80,7 +82,7 @@ class Fit:
         if self.plain:
             return self.bread
         if self.method.estimator != "mlr" and self.method.missing != "fiml":
-            return robust.sandwich(self.bread, self.layers[1])
+            return robust.sandwich(self.bread, self.meat)
         bread, meat = self._observed
         return bread if self.method.estimator == "ml" else robust.sandwich(bread, meat)
 
@@ -97,9 +99,9 @@ class Fit:
             return self.saturated_trace - absorbed
         return float(self.moments[0])
 
-    @cached_property
+    @property
     def saturated_trace(self) -> float:
-        return sum(huber_white.saturated_trace(cast(Rows, sample)) for sample in self.samples)
+        return sum(cast(Rows, sample).saturated_trace for sample in self.samples)
 
     @property
     def chi2(self) -> float:
@@ -128,34 +130,39 @@ class Fit:
 
         The columns of H are the directions in our θ in which the tighter model can move.
         """
-        shared = np.zeros((len(self.theta), len(tight.theta)))
-        for ours, linear, theirs, sample, at in zip(
-            self.problem.groups,
-            self.linear,
-            tight.problem.groups,
-            tight.samples,
-            tight.tables,
-            strict=True,
-        ):
-            J = sample.jacobian(at, theirs.free)
-            J = J if order is None else J[_statistics_in(order)]
-            shared[np.ix_(ours.slots, theirs.slots)] += linear.J.T @ J
-        H = np.linalg.solve(self.problem.total(g.J.T @ g.J for g in self.linear), shared)
-        information, meat, _ = self.layers
+        shared, squares = np.zeros((len(self.theta), len(tight.theta))), []
+        groups = zip(self.problem.groups, tight.problem.groups, strict=True)
+        for g, (ours, theirs) in enumerate(groups):
+            J = self.samples[g].jacobian(self.tables[g], ours.free)
+            tight_J = tight.samples[g].jacobian(tight.tables[g], theirs.free)
+            tight_J = tight_J if order is None else tight_J[_statistics_in(order)]
+            shared[np.ix_(ours.slots, theirs.slots)] += J.T @ tight_J
+            squares.append(J.T @ J)
+        H = np.linalg.solve(self.problem.total(squares), shared)
+        information = self.problem.total(self.informations)
         tight_bread = H @ np.linalg.pinv(H.T @ information @ H, hermitian=True) @ H.T
-        return robust.traces((self.bread - tight_bread) @ meat)
+        return robust.traces((self.bread - tight_bread) @ self.meat)
 
     @cached_property
     def moments(self) -> Array:
         """tr UΓ and tr (UΓ)²."""
-        return robust.moments_of_T(self.linear, self.bread, *self.layers[1:])
+        spreads = [sample.spread(at, free) for sample, at, free in self._each]
+        whole = np.sum([spread.traces for spread in spreads], axis=0)
+        third_layer = self.problem.total(spread.third_layer for spread in spreads)
+        return robust.moments_of_T(whole, self.bread, self.meat, third_layer)
 
     @cached_property
     def _observed(self) -> tuple[Array, Array]:
-        each = zip(self.samples, self.tables, self.problem.groups, strict=True)
-        by_group = [huber_white.observed_layers(cast(Rows, s), at, g.free) for s, at, g in each]
+        by_group = [
+            huber_white.observed_layers(cast(Rows, s), at, free) for s, at, free in self._each
+        ]
         information, meat = map(self.problem.total, zip(*by_group, strict=True))
         return np.linalg.inv(information), meat
+
+    @property
+    def _each(self) -> list[tuple[Rows | Ratings, Parameters, Cells]]:
+        free = [group.free for group in self.problem.groups]
+        return list(zip(self.samples, self.tables, free, strict=True))
 
 
 def _statistics_in(order: Sequence[int]) -> Array:

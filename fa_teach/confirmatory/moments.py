@@ -1,50 +1,116 @@
 """Lesson 17's s, Γ, J and W for complete rows of measurements."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
-from fa_teach.confirmatory.blocks import blocks, precision, sum_of_squares
+from fa_teach.confirmatory import robust
+from fa_teach.confirmatory.blocks import add_product, blocks, precision, without_first
 from fa_teach.confirmatory.normal import Sample
 from fa_teach.confirmatory.parameters import Cells, Parameters, Slopes
-from fa_teach.confirmatory.robust import Linear
+from fa_teach.confirmatory.products import (
+    as_list,
+    fourth_moments,
+    halves,
+    pairs,
+    transform,
+    unpacked,
+)
 from fa_teach.validation.arguments import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Rows(Sample):
-    """Complete rows. s lists their means, and then their covariances sᵢₖ with i ≤ k."""
+    """Complete rows. s lists their means, and then their covariances sᵢₖ with i ≤ k.
+
+    With 100 variables, W and Γ have 5,150² numbers each. So they are made when needed, not kept.
+    """
 
     X: Array
-
-    @cached_property
-    def Gamma(self) -> Array:
-        """sᵢₖ is an average of products zᵢzₖ, so its variance depends on fourth moments."""
-        average = np.append(np.zeros(len(self.S)), self.S[pairs(len(self.S))])
-        rows = blocks(self.n, len(average))
-        terms = (with_products(self.X[block] - self.mean) - average for block in rows)
-        return sum_of_squares(terms, len(average), precision(self.n, self.S)) / self.n**2
 
     def jacobian(self, at: Parameters, cells: Cells) -> Array:
         return jacobian(at.slopes(cells))
 
-    def linear(self, at: Parameters, cells: Cells) -> Linear:
-        W = self.n * normal_weights(at.precision)
-        residual = np.append(self.mean - at.mu, (self.scatter(at) - at.Sigma)[pairs(at.p)])
-        return Linear(self.jacobian(at, cells), W, W @ self.Gamma, W @ residual)
+    def pull(self, at: Parameters) -> Array:
+        """W(s − σ), so that the score of the parameters is Jᵀ × pull."""
+        sample = self.as_complete(at)
+        residual = as_list(sample.mean - at.mu, sample.scatter(at) - at.Sigma)
+        return self.n * weigh(residual[None], at.precision)[0]
+
+    def as_complete(self, at: Parameters) -> Sample:
+        return self
+
+    def curvature(self, at: Parameters, cells: Cells) -> Array:
+        """JᵀWJ."""
+        return self.derivatives(at, cells)[1]
+
+    def meat(self, at: Parameters, cells: Cells) -> Array:
+        """JᵀWΓWJ."""
+        slopes = weighted_slopes(at, cells)
+        rows = (self.X[block] - self.mean for block in blocks(self.n, 8 * len(cells[0])))
+        return robust.meat(scores(Y, slopes) for Y in rows)
+
+    def spread(self, at: Parameters, cells: Cells) -> robust.Spread:
+        Gamma = self._Gamma(self._fourth_moments)
+        WJ = self.n * weighted_jacobian(at, cells)
+        third_layer = robust.third_layer(Gamma, WJ, lambda M: self.n * weigh(M, at.precision))
+        GammaW = weigh(Gamma, at.precision)
+        GammaW *= self.n
+        return robust.Spread(robust.traces(GammaW), third_layer)
+
+    def W(self, at: Parameters) -> Array:
+        return weigh(np.diag(np.full(len(halves(at.p)), float(self.n))), at.precision)
+
+    def WGammaW(self, at: Parameters) -> Array:
+        Gamma = self._Gamma(self._fourth_moments.astype(float))
+        Gamma *= self.n**2
+        return weigh_both_sides(Gamma, at.precision)
+
+    @cached_property
+    def saturated_trace(self) -> float:
+        """MLR's tr(information⁻¹ × cross-products of the scores), of the saturated model."""
+        Z = self.X - self.mean
+        distances = np.vecdot(Z @ np.linalg.inv(self.S), Z)
+        return float(len(self.S) + np.mean(distances**2)) / 2
+
+    @cached_property
+    def baseline_mean(self) -> float:
+        """tr UΓ if nothing correlates: Σ Var(zᵢzₖ) over i < k, for standardised z."""
+        squares = (self.X - self.mean) ** 2 / np.diag(self.S)
+        R2 = self.S**2 / np.outer(np.diag(self.S), np.diag(self.S))
+        return float(np.triu(squares.T @ squares / self.n - R2, 1).sum())
+
+    def _Gamma(self, packed: Array) -> Array:
+        """sᵢₖ is an average of products zᵢzₖ, so its variance depends on fourth moments."""
+        Gamma = about_their_mean(unpacked(packed, len(self.S)))
+        Gamma /= self.n**2
+        return Gamma
+
+    @cached_property
+    def _fourth_moments(self) -> Array:
+        return fourth_moments(self.X, self.mean, precision(self.n, self.S))
 
 
-def normal_weights(P: Array) -> Array:
-    """The W of maximum likelihood, for one row, from P = Σ⁻¹."""
-    p, (i, k) = len(P), pairs(len(P))
-    W = np.zeros((p + len(i),) * 2)
-    W[:p, :p] = P
-    Pi, Pk = P[i] * halves(p)[:, None], P[k]
-    for block in blocks(len(i), len(i)):
-        a, b = Pi[block], Pk[block]
-        W[p:, p:][block] = (a[:, i] * b[:, k] + a[:, k] * b[:, i]) * halves(p)
-    return W
+def about_their_mean(squares: Array) -> Array:
+    """From Σ ttᵀ, where each t begins with a 1, to Σ (t − t̄)(t − t̄)ᵀ of the rest, in place."""
+    total, n = squares[:1].copy(), squares[0, 0]
+    return without_first(add_product(squares, total, -total / n))
+
+
+def weigh(M: Array, P: Array) -> Array:
+    """MW, in M's place. W is that of maximum likelihood for one row, and P = Σ⁻¹.
+
+    It turns means m into Pm, and covariances S into PSP with its diagonal halved.
+    """
+    M = transform(M, P)
+    M *= halves(len(P)).astype(M.dtype)
+    return M
+
+
+def weigh_both_sides(M: Array, P: Array) -> Array:
+    """WMW, in M's place."""
+    return weigh(weigh(M, P).T, P).T
 
 
 def jacobian(slopes: Slopes) -> Array:
@@ -53,26 +119,16 @@ def jacobian(slopes: Slopes) -> Array:
     return np.vstack([W, U[i] * V[k] + V[i] * U[k]])
 
 
-def with_products(Z: Array) -> Array:
-    """Each row's values zᵢ, and then their products zᵢzₖ."""
-    return np.hstack([Z, *(Z[:, i, None] * Z[:, i:] for i in range(Z.shape[1]))])
+def weighted_slopes(at: Parameters, cells: Cells) -> Slopes:
+    """Those of P∂μ and P ∂Σ P."""
+    return Slopes(*(at.precision @ part for part in at.slopes(cells)))
 
 
-@cache
-def pairs(p: int) -> Cells:
-    """Every i and k with i ≤ k."""
-    i, k = np.triu_indices(p)
-    return i, k
+def weighted_jacobian(at: Parameters, cells: Cells) -> Array:
+    """WJ, for one row."""
+    return halves(at.p)[:, None] * jacobian(weighted_slopes(at, cells))
 
 
-def places(p: int) -> Array:
-    """Where each cell of a symmetric matrix is among the pairs."""
-    place, (i, k) = np.zeros((p, p), dtype=int), pairs(p)
-    place[i, k] = place[k, i] = range(len(i))
-    return place
-
-
-def halves(p: int) -> Array:
-    """A covariance stands in Σ twice and a variance once, so a variance counts half."""
-    i, k = pairs(p)
-    return np.where(i == k, 0.5, 1)
+def scores(Y: Array, weighted: Slopes) -> Array:
+    """Each row's score but for a constant: ½yᵀP ∂Σ Py + yᵀP∂μ, where y is its deviation."""
+    return (Y @ weighted.U) * (Y @ weighted.V) + Y @ weighted.W

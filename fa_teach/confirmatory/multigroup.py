@@ -6,7 +6,7 @@ One threshold cannot give a unit, so a binary item's specific variance is held e
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +67,7 @@ class Groups:
         free = {}
         for g, (name, sample) in enumerate(self.samples.items()):
             if g > 0 and level != "configural" and isinstance(sample, Ratings):
-                sample = replace(sample, own_units=False)
+                sample = sample.without_own_units()
             free[name] = (sample, own + relative) if g > 0 else (sample, own)
         problem = Problem.of(self.units.spec, self.units.blank, free, shared)
         start = before.problem.tables(before.theta) if before else self._first_guesses()

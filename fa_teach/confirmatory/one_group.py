@@ -15,7 +15,7 @@ from fa_teach.confirmatory.choice import Method, WithMethod, choose
 from fa_teach.confirmatory.estimation import Problem, best_solution
 from fa_teach.confirmatory.evidence import modification_indices
 from fa_teach.confirmatory.fitted import Fit
-from fa_teach.confirmatory.indices import ModelTest, model_test
+from fa_teach.confirmatory.indices import ModelTest, model_tests
 from fa_teach.confirmatory.normal import Sample
 from fa_teach.confirmatory.ordinal import Ratings
 from fa_teach.confirmatory.parameters import Parameters
@@ -109,7 +109,7 @@ class ConfirmatoryModel(Displayed, WithMethod):
     @cached_property
     def test(self) -> ModelTest:
         """χ² and the fit indices, corrected if the estimator is robust."""
-        return model_test(self._fit, means=self.missing == "fiml")
+        return model_tests([self._fit], means=self.missing == "fiml")[0]
 
     @property
     def aic(self) -> float:

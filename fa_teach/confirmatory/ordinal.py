@@ -6,16 +6,18 @@ each weight w is 1 over its statistic's sampling variance (Muthén, du Toit and 
 weights are only the diagonal of Γ, so `robust` must correct the errors and the test.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import diags_array
 
-from fa_teach.confirmatory.blocks import blocks, precision, sum_of_squares
-from fa_teach.confirmatory.moments import jacobian, pairs
+from fa_teach.confirmatory import robust
+from fa_teach.confirmatory.blocks import blocks, precision, sum_of_squares, thin
+from fa_teach.confirmatory.moments import jacobian
 from fa_teach.confirmatory.parameters import Cells, Parameters
-from fa_teach.confirmatory.robust import Linear
+from fa_teach.confirmatory.products import pairs
 from fa_teach.correlations.influence import Polychorics
 from fa_teach.validation.arguments import Array
 
@@ -52,20 +54,24 @@ class Ratings:
 
     @cached_property
     def Gamma(self) -> Array:
-        """From each row's influence on each statistic."""
-        size, measured = len(self.s), np.flatnonzero(~self._conventions)
-        terms = (self.found.influence(block, len(measured)) for block in blocks(self.n, size))
-        squares = sum_of_squares(terms, len(measured), precision(self.n, self.S))
-        squares *= self.n / (self.n - 1)
-        Gamma = np.zeros((size, size))
-        Gamma[np.ix_(measured, measured)] = squares
+        """Of the statistics that are measured, from each row's influence on each."""
+        count = len(self._measured)
+        terms = (self.found.influence(block, count) for block in blocks(self.n, count))
+        Gamma = sum_of_squares(terms, count, precision(self.n, self.S))
+        Gamma *= self.n / (self.n - 1)
         return Gamma
 
     @cached_property
     def w(self) -> Array:
         """Any weight serves for a convention, since the fit can meet it exactly."""
-        variances = np.where(self._conventions, 1 / self.n, np.diag(self.Gamma))
+        variances = np.full(len(self.s), 1 / self.n)
+        variances[self._measured] = np.diag(self.Gamma)
         return self.used / variances
+
+    def without_own_units(self) -> "Ratings":
+        other = replace(self, own_units=False)
+        vars(other)["Gamma"] = self.Gamma  # the same, and slow to find again
+        return other
 
     @cached_property
     def used(self) -> Array:
@@ -86,7 +92,7 @@ class Ratings:
     def derivatives(self, at: Parameters, cells: Cells) -> tuple[Array, Array]:
         """JᵀW(s − σ) and JᵀWJ, which take the places of the score and the information."""
         J = self.jacobian(at, cells)
-        return J.T @ (self.w * (self.s - self.sigma(at))), J.T @ (self.w[:, None] * J)
+        return J.T @ self.pull(at), J.T @ (self.w[:, None] * J)
 
     def jacobian(self, at: Parameters, cells: Cells) -> Array:
         """J, by the quotient rule. `stretch` is how ln √σᵢᵢ moves."""
@@ -100,10 +106,51 @@ class Ratings:
         d_cuts = (d_t - d_mu[items]) / sd[items] - cuts * stretch[items]
         return np.vstack([d_mu, d_rho, d_cuts]) * self.used[:, None]
 
-    def linear(self, at: Parameters, cells: Cells) -> Linear:
-        pull = self.w * (self.s - self.sigma(at))
-        WGamma = self.w[:, None] * self.Gamma
-        return Linear(self.jacobian(at, cells), diags_array(self.w), WGamma, pull)
+    def pull(self, at: Parameters) -> Array:
+        """W(s − σ)."""
+        return self.w * (self.s - self.sigma(at))
+
+    def curvature(self, at: Parameters, cells: Cells) -> Array:
+        """JᵀWJ."""
+        return self.derivatives(at, cells)[1]
+
+    def meat(self, at: Parameters, cells: Cells) -> Array:
+        """JᵀWΓWJ."""
+        JW, size = thin(self._WJ(at, cells)), len(self.Gamma)
+        GammaWJ = np.vstack([self.Gamma[block] @ JW.T for block in blocks(size, size)])
+        return JW @ GammaWJ
+
+    def spread(self, at: Parameters, cells: Cells) -> robust.Spread:
+        w = self.w[self._measured]
+        third_layer = robust.third_layer(self.Gamma, self._WJ(at, cells), lambda M: M * w)
+        return robust.Spread(self._traces, third_layer)
+
+    def W(self, at: Parameters) -> Any:
+        return diags_array(self.w)
+
+    def WGammaW(self, at: Parameters) -> Array:
+        w, B = self.w[self._measured], np.zeros((len(self.s),) * 2)
+        for block in blocks(len(w), len(w)):
+            B[np.ix_(self._measured[block], self._measured)] = (
+                w[block, None] * self.Gamma[block] * w
+            )
+        return B
+
+    @cached_property
+    def baseline_moments(self) -> Array:
+        """The baseline absorbs all but the correlations, so its UΓ is their part of WΓ."""
+        return self._traces_of_first(len(self.correlations))
+
+    @cached_property
+    def _traces(self) -> Array:
+        return self._traces_of_first(len(self.Gamma))
+
+    def _traces_of_first(self, count: int) -> Array:
+        w = self.w[self._measured[:count]].astype(self.Gamma.dtype)
+        return robust.traces(self.Gamma[:count, :count] * w)
+
+    def _WJ(self, at: Parameters, cells: Cells) -> Array:
+        return (self.w[:, None] * self.jacobian(at, cells))[self._measured]
 
     @property
     def correlations(self) -> Array:
@@ -121,6 +168,10 @@ class Ratings:
         i, k = pairs(len(self.S))
         cuts = np.zeros(len(self.thresholds[0]), dtype=bool)
         return np.concatenate([np.ones(len(self.S), dtype=bool), i == k, cuts])
+
+    @cached_property
+    def _measured(self) -> Array:
+        return np.flatnonzero(~self._conventions)
 
     def _sd(self, at: Parameters) -> Array:
         return np.sqrt(np.diag(at.Sigma)) if self.rescale else np.ones(at.p)

@@ -7,21 +7,20 @@ matrix of s from sample to sample. Plain maximum likelihood trusts that Γ = W�
 `fa.cfa` runs these functions. Its s also holds the means, and moments.py builds the matrices.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from fa_teach.confirmatory.blocks import thin_product
+from fa_teach.confirmatory.blocks import product
 from fa_teach.validation.arguments import Array
 
 
-class Linear(NamedTuple):
-    """One group's fit, seen from close to. n is counted in W and in Γ."""
+class Spread(NamedTuple):
+    """What the mean and the variance of T need of one group. n is counted in W and in Γ."""
 
-    J: Array
-    W: Any  # a matrix, which is sparse if it is diagonal
-    WGamma: Array  # WΓ, which is I if the weights are right
-    pull: Array  # W(s − σ), so that the score of the parameters is Jᵀ × pull
+    traces: Array  # of WΓ, which is I if the weights are right
+    third_layer: Array
 
 
 def sandwich(bread: Array, meat: Array) -> Array:
@@ -32,25 +31,37 @@ def sandwich(bread: Array, meat: Array) -> Array:
     return bread @ meat @ bread
 
 
-def layers(group: Linear) -> tuple[Array, Array, Array]:
-    """JᵀWJ, JᵀWΓWJ and JᵀWΓWΓWJ. Groups are independent, so theirs add up."""
-    JW = thin_product(group.J, group.W)  # JᵀW
-    JWGamma = thin_product(group.J, group.WGamma)  # JᵀWΓ
-    return JW @ group.J, JWGamma @ JW.T, JWGamma @ (group.WGamma @ JW.T)
+def meat(scores: Iterable[Array]) -> Array:
+    """JᵀWΓWJ, without Γ. It is the covariance of the score JᵀW(s − σ), which is a sum over rows.
+
+    So it is the sum of squares of the rows' own scores, about their mean. They come in blocks.
+    """
+    n, total, squares = 0, np.zeros(()), np.zeros(())
+    for block in scores:
+        n += len(block)
+        total = total + block.sum(axis=0)
+        squares = squares + block.T @ block
+    return squares - np.outer(total, total) / n
+
+
+def third_layer(Gamma: Array, WJ: Array, times_W: Callable[[Array], Array]) -> Array:
+    """JᵀWΓWΓWJ, which follows JᵀWJ and the meat. Groups are independent, so all three add up."""
+    GammaWJ = product(Gamma, WJ)
+    return times_W(GammaWJ.T.copy()) @ GammaWJ
 
 
 def traces(M: Array) -> Array:
     """tr M and tr M²."""
-    return np.array([np.trace(M), np.einsum("ij,ji", M, M)])
+    return np.array([np.trace(M, dtype=float), np.einsum("ij,ji", M, M, dtype=float)])
 
 
-def moments_of_T(groups: list[Linear], bread: Array, meat: Array, third_layer: Array) -> Array:
+def moments_of_T(whole: Array, bread: Array, meat: Array, third_layer: Array) -> Array:
     """If the model is true, T has mean tr UΓ and variance 2 tr (UΓ)².
 
     U = W − WJB weighs the part of s − σ that the parameters cannot absorb. It is
     multiplied out here, so that no matrix has to hold all the groups' statistics at once.
+    `whole` is the traces of WΓ.
     """
-    whole = np.sum([traces(group.WGamma) for group in groups], axis=0)  # of WΓ
     absorbed = traces(bread @ meat)  # of WJBΓ
     mixed = np.vdot(bread, third_layer)  # the trace of their product
     return np.array([whole[0] - absorbed[0], whole[1] - 2 * mixed + absorbed[1]])

@@ -76,11 +76,11 @@ RUNS = {
         )
     },
     robust: {
-        "fa.cfa(X, THEORY, 'mlmv').estimates": "sandwich layers",
-        "fa.cfa(X, THEORY, 'mlmv').test": "traces moments_of_T scaled_and_shifted",
+        "fa.cfa(X, THEORY, 'mlmv').estimates": "sandwich meat",
+        "fa.cfa(X, THEORY, 'mlmv').test": "third_layer traces moments_of_T scaled_and_shifted",
     },
     ordinal: {"fa.cfa(RATINGS, THEORY, 'wlsmv')": "discrepancy derivatives jacobian"},
-    incomplete: {"fa.cfa(GAPS, THEORY, 'mlmv').test": "discrepancy derivatives divided"},
+    incomplete: {"fa.cfa(GAPS, THEORY, 'mlmv').test": "discrepancy derivatives spread"},
     measures: {
         "fa.composite_reliability(fa.cfa(X, THEORY))": "share_of_sum",
         "fa.average_variance_extracted(fa.cfa(X, THEORY))": "ave",
