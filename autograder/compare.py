@@ -239,13 +239,19 @@ def _unlisted(
 
 
 def _facing(right: Array, values: Array) -> Array:
-    """The right columns, in the order and with the signs that are most like those of `values`."""
-    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+    """The right columns, in the order and with the signs that are most like those of `values`.
 
+    The two most alike are paired first. `fa.align` would load a library, in every wrong submission.
+    """
     products = values.T @ right
-    cosines = products / np.maximum(np.linalg.norm(right, axis=0), 1e-12)
-    own, order = linear_sum_assignment(np.nan_to_num(abs(cosines)).clip(max=1e12), maximize=True)
-    return right[:, order] * np.where(products[own, order] < 0, -1, 1)
+    lengths = np.outer(np.linalg.norm(values, axis=0), np.linalg.norm(right, axis=0))
+    cosines = np.nan_to_num(abs(products) / np.maximum(lengths, 1e-12))
+    facing = right.copy()
+    for _ in range(right.shape[1]):
+        own, other = np.unravel_index(cosines.argmax(), cosines.shape)
+        facing[:, own] = -right[:, other] if products[own, other] < 0 else right[:, other]
+        cosines[own, :] = cosines[:, other] = -1  # both are taken
+    return facing
 
 
 def _nearest(

@@ -131,14 +131,14 @@ def _encode(value: Any, keep: Callable[[Any], int]) -> Any:
         return ["sympy", sympy_codec.encode(value)]
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return ["record", list(value._fields), each(value)]
+    if callable(value):
+        return ["function", keep(value), str(getattr(value, "__name__", "function"))]
     for name, (kind, take_apart, _) in _KINDS.items():
         if isinstance(value, kind):
             return [name, each(take_apart(value))]
     for name, constant in _CONSTANTS.items():
         if value is constant:
             return ["constant", name]
-    if callable(value):
-        return ["function", keep(value), str(getattr(value, "__name__", "function"))]
     if hasattr(value, "__array__") or hasattr(value, "tolist"):
         return _encode(np.asarray(value if hasattr(value, "__array__") else value.tolist()), keep)
     return ["foreign", type(value).__name__]

@@ -1,15 +1,20 @@
 """Personal numbers: a student's id seeds the tables in their questions."""
 
+from __future__ import annotations
+
 import hashlib
 import unicodedata
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from autograder.answers.mistakes import Mistake, NotAnswered
 from fa_teach.language import tr
+
+if TYPE_CHECKING:  # the instructor's commands read ids, and need not wait for pandas
+    import pandas as pd
 
 ID = "student_id"  # the variable, and the grade id of the cell that sets it
 

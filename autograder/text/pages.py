@@ -3,15 +3,19 @@
 Each is made when it is asked for. A passage that has no translation stays in English.
 """
 
+from __future__ import annotations
+
 import copy
 from functools import cache
 from pathlib import Path
-
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING
 
 from autograder.text.passages import Rewrite, rewrite_code, rewrite_markdown
 from autograder.text.whereabouts import SOLUTIONS
 from fa_teach.language import ENGLISH, LOCALE, read_translations
+
+if TYPE_CHECKING:  # every check imports this module, and need not wait for nbformat
+    from nbformat import NotebookNode
 
 PAGES = "pages"  # stands for the chapter of the map, the glossary and the formula sheet
 LANGUAGE = "fa_teach_language"  # in the metadata of a notebook that is not in English
