@@ -7,7 +7,7 @@ message that has no translation, such as one that an instructor wrote, stays as 
 import gettext
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -56,6 +56,23 @@ def tr_count(singular: str, plural: str, n: int, /, **values: Any) -> str:
 def tr_later(message: str) -> str:
     """Put a constant in the catalogues. It stays English until it is given to `tr`."""
     return message
+
+
+def listed(names: Iterable[Hashable], most: int = 12) -> str:
+    """Names as a phrase.
+
+    >>> listed("abc"), listed("abcde", most=2)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    words = [str(name) for name in names]
+    if len(words) > most + 1:  # "1 more" would be no shorter
+        words[most:] = [tr("{n} more", n=len(words) - most)]
+    if len(words) < 2:
+        return "".join(words)
+    separator = tr(", ")
+    if separator == "、" and any("、" in word for word in words):  # as in 1、性别
+        return "；".join(words)
+    return tr("{names} and {last}", names=separator.join(words[:-1]), last=words[-1])
 
 
 def sentences(parts: Iterable[str]) -> str:

@@ -25,8 +25,7 @@ from autograder.compare import (
     require_answer,
 )
 from autograder.text import sections
-from fa_teach.language import sentences, tr, tr_later
-from fa_teach.validation.arguments import listed
+from fa_teach.language import listed, sentences, tr, tr_later
 
 Judging = TypeVar("Judging", bound=Callable[..., Any])
 Drawn = TypeVar("Drawn")

@@ -12,6 +12,7 @@ from autograder.classroom.opening import open_class
 from autograder.classroom.outputs import Outputs, digest
 from autograder.classroom.paths import safe_name
 from autograder.classroom.proof import prove
+from autograder.classroom.publishing.feedback import compile_templates
 from autograder.classroom.publishing.pages import Published, publish
 from autograder.classroom.recording import Recorder
 from autograder.classroom.records.gradebook import Gradebook
@@ -67,6 +68,7 @@ def grade(
             download = read_download(folder, wanted, submissions, register, roster)
         else:
             _check_collected(register, named, roster)
+        compile_templates()  # the engine's server is still starting
         _prove(folder, grader, by_chapter, download)
 
         is_new = rosters.save(folder, roster) if roster else False

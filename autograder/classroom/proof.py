@@ -7,7 +7,7 @@ must be able to fail by themselves, whatever the visible ones do.
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
@@ -24,8 +24,9 @@ _PREDICATES = {"all", "any", "allclose", "isclose", "array_equal", "equals", "is
 
 def prove(grader: engine.Grader, master: NotebookNode, files: Sequence[Path] = ()) -> None:
     """Raise `InputError`, naming each cell at fault, unless the master marks fairly."""
+    probes = grader.probe(master, files)
     faults = [*_faults_in_text(master), *_faults_in_running(grader, master, files)]
-    faults += _faults_with_wrong_answers(grader, master, files)
+    faults += _faults_with_wrong_answers(master, probes.result())
     if faults:
         title = masters.chapter_title(master)
         opening = f"The master {title!r}" if title else "The master"
@@ -72,9 +73,9 @@ def _faults_in_running(
 
 
 def _faults_with_wrong_answers(
-    grader: engine.Grader, master: NotebookNode, files: Sequence[Path]
+    master: NotebookNode, probes: Mapping[str, engine.Probe]
 ) -> Iterator[str]:
-    probes, cells = grader.probe(master, files), masters.cells_by_id(master)
+    cells = masters.cells_by_id(master)
     guarded = {name for probe in probes.values() if probe.rejects for name in probe.answers}
     for name, probe in probes.items():
         meant = masters.ANY_ANSWER_TAG in cells[name].metadata.get("tags", ())

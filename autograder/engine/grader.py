@@ -1,9 +1,10 @@
 """Grade many submissions at once."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import Self
 
@@ -52,7 +53,7 @@ class Grader:
             self._launcher = SoloLauncher(self._limits)
         else:
             self._launcher = Launcher(self._limits)
-        self._threads = ThreadPoolExecutor(self._workers)
+        self._threads = ThreadPoolExecutor(self._workers, initializer=_core_chooser(self._workers))
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -91,9 +92,14 @@ class Grader:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
 
-    def probe(self, master: NotebookNode, files: Sequence[Path] = ()) -> dict[str, Probe]:
-        """By grade id, what each test that its solution passes does with wrong answers."""
-        job = Job.of(master, files, rehearse=False)
+    def probe(self, master: NotebookNode, files: Sequence[Path] = ()) -> Future[dict[str, Probe]]:
+        """Start to find what each test that its solution passes does with wrong answers.
+
+        The findings go by grade id. Other notebooks can be run meanwhile.
+        """
+        return self._threads.submit(self._probe, master, Job.of(master, files, rehearse=False))
+
+    def _probe(self, master: NotebookNode, job: Job) -> dict[str, Probe]:
         with self._launcher.prepared_for(job):
             steps = fill_in(master, job.steps, master)
             return restarting.probe_master(steps, self._pair(job, steps))
@@ -110,3 +116,20 @@ def _default_workers() -> int:
     else:
         cores = os.cpu_count() or 1
     return min(2 * cores if systems.can_fork() else cores + 1, MAX_WORKERS)
+
+
+def _core_chooser(workers: int) -> Callable[[], None] | None:
+    """What each worker runs first, to keep to one core, if there are workers for every core.
+
+    A worker's two processes join it there. The three take turns, and waking another core for each
+    turn costs about 5% of a class's time.
+    """
+    if not systems.can_fork() or workers % len(os.sched_getaffinity(0)):
+        return None
+    cores = cycle(os.sched_getaffinity(0))
+
+    def take_a_core() -> None:
+        with suppress(OSError):  # a container may forbid it
+            os.sched_setaffinity(0, [next(cores)])
+
+    return take_a_core

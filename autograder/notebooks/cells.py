@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nbformat import NotebookNode
 
@@ -15,6 +16,9 @@ IMPORT = re.compile(r"^(?:import|from) [\w., *]+(?:#.*)?$", re.MULTILINE)
 # Lines that are never an answer: any edition's placeholders, and the notebook's closing cells.
 _STUBS = {"raise NotImplementedError()", "YOUR ANSWER HERE", "*Write your answer here.*", TEXT_STUB}
 _CLOSING = re.compile(r"from autograder import [\w, ]+|(?:show_marks|practice)\([^()]*\)")
+_WORD = re.compile(r"\w+")
+_DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+_TARGETS = re.compile(r"^(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=)", re.MULTILINE)
 
 
 def grade_id(cell: NotebookNode) -> str:
@@ -84,33 +88,40 @@ def without_later_practice(
 
 
 def words(source: str) -> set[str]:
-    return set(re.findall(r"\w+", source))
+    return set(_WORD.findall(source))
 
 
 def defined(source: str) -> set[str]:
     """The names that unindented lines define or assign to."""
-    functions = re.findall(r"^(?:def|class) +(\w+)", source, re.MULTILINE)
-    targets = re.findall(r"^(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=)", source, re.MULTILINE)
-    return words(" ".join(functions + targets))
+    return words(" ".join(_DEFINITION.findall(source) + _TARGETS.findall(source)))
 
 
 def is_blank(cell: NotebookNode, answer: NotebookNode) -> bool:
     """Whether the cell holds nothing but the placeholder and, if it is code, comments."""
-    lines = {line.strip() for line in cell.source.split("\n")} - {""}
-    lines -= {line.strip() for line in shown(answer.source).split("\n")}
-    lines = {line for line in lines if not (is_stub(line) or _CLOSING.fullmatch(line))}
-    return all(answer.cell_type == "code" and line.startswith("#") for line in lines)
+    given = {line.strip() for line in shown(answer.source).split("\n")} | {""}
+    for line in map(str.strip, cell.source.split("\n")):
+        is_comment = answer.cell_type == "code" and line.startswith("#")
+        if not (line in given or is_comment or is_stub(line) or _CLOSING.fullmatch(line)):
+            return False
+    return True
 
 
 def is_unchanged(cell: NotebookNode, original: NotebookNode) -> bool:
     """Whether the student left the cell as it was handed out, in this edition or an earlier one."""
-    given = wordings(original)
-    same_text = squeeze(cell.source) in map(squeeze, [*map(shown, given), *given])
-    return cell.metadata.get("pristine") or (same_text and cell.cell_type == original.cell_type)
+    if cell.metadata.get("pristine"):
+        return True
+    text, given = squeeze(cell.source), wordings(original)
+    same_text = text in map(squeezed_as_shown, given) or text in map(squeeze, given)
+    return same_text and cell.cell_type == original.cell_type
 
 
 def squeeze(source: str) -> str:
     return "".join(source.split())
+
+
+@lru_cache(maxsize=256)  # several masters' worth of cells
+def squeezed_as_shown(master_source: str) -> str:
+    return squeeze(shown(master_source))
 
 
 def is_edited_locked(cell: NotebookNode) -> bool:

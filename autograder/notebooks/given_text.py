@@ -90,7 +90,8 @@ def language_of(submission: NotebookNode, master: NotebookNode) -> str:
     if (stated := submission.metadata.get(LANGUAGE)) in languages():
         return stated
     prose = [cell for cell in master.cells if cell.cell_type != "code"]
-    present = _stripped_sentences(cell for cell in submission.cells if cell.cell_type != "code")
+    written = [cell for cell in submission.cells if cell.cell_type != "code"]
+    present = _stripped_sentences(written, prose)
     found = {
         language: len(present.intersection(map(str.strip, _given(prose, language))))
         for language in {ENGLISH}.union(*(cell.get(TRANSLATIONS, ()) for cell in prose))
@@ -99,8 +100,16 @@ def language_of(submission: NotebookNode, master: NotebookNode) -> str:
     return most[0] if len(most) == 1 else ""
 
 
-def _stripped_sentences(cells: Iterable[NotebookNode]) -> set[str]:
-    return {sentence.strip() for cell in cells for sentence in sentences(cell.source)}
+def _stripped_sentences(
+    cells: Iterable[NotebookNode], originals: Iterable[NotebookNode]
+) -> set[str]:
+    """A cell that is still one of the `originals` is split only once for the whole class."""
+    unchanged = {source for cell in originals for source in wordings(cell)}
+    found: set[str] = set()
+    for cell in cells:
+        split = _worded_sentences if cell.source in unchanged else sentences
+        found.update(map(str.strip, split(cell.source)))
+    return found
 
 
 def _ends(pieces: Iterable[str]) -> list[str]:
@@ -172,7 +181,7 @@ class GivenText:
     @cached_property
     def _altered(self) -> dict[str, set[str]]:
         """The master's sentences that the submission does not have as they are, and their words."""
-        present = _stripped_sentences(self._submission.cells)
+        present = _stripped_sentences(self._submission.cells, self._originals)
         prose = [cell for cell in self._originals if cell.cell_type != "code"]
         language = language_of(self._submission, NotebookNode(cells=prose))
         given = map(str.strip, _given(prose, language))

@@ -28,6 +28,7 @@ from autograder.notebooks.recognising import (
     Repair,
     Repairs,
     choose_answers,
+    copies_by_original,
     recognise,
 )
 from autograder.notebooks.signs import read_signs
@@ -99,11 +100,11 @@ def _restored(originals: Cells, submitted: Cells, matches: Matches) -> list[str]
     last = max(
         (master_index for master_index, cell in enumerate(originals) if is_test(cell)), default=-1
     )
-    restored = []
+    restored, copies_of = [], copies_by_original(matches)
     for master_index, cell in enumerate(originals[: last + 1]):
         if cell.cell_type == "code" and grade_id(cell) and not is_answer(cell):
-            copies = [submitted[index] for index in matches if matches[index] == master_index]
-            if len(copies) != 1 or not is_unchanged(copies[0], cell):
+            copies = copies_of[master_index]
+            if len(copies) != 1 or not is_unchanged(submitted[copies[0]], cell):
                 restored.append(grade_id(cell))
     return restored
 
@@ -168,8 +169,9 @@ def _added_text(
     for index, cell in enumerate(submission.cells):
         if index not in matches:
             added[index] = NotebookNode(cell, source=given.own_part(cell))
-        elif not is_answer(original := originals[matches[index]]):
-            typed = given.added_to(cell, original)
+            continue
+        original = originals[matches[index]]
+        if not is_answer(original) and (typed := given.added_to(cell, original)):
             added[index] = NotebookNode(cell, source=typed, cell_type=original.cell_type)
     return {index: cell for index, cell in added.items() if cell.source.strip()}
 

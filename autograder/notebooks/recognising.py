@@ -18,6 +18,7 @@ from autograder.notebooks.cells import (
     is_test,
     is_written,
     squeeze,
+    squeezed_as_shown,
     without_later_practice,
     wordings,
     words,
@@ -92,7 +93,7 @@ def recognise(originals: Cells, submitted: Cells) -> Matches:
     by_id = {cell.id: master_index for master_index, cell in enumerate(originals) if cell.get("id")}
     by_text = defaultdict(list)
     for master_index, cell in enumerate(originals):
-        for text in {squeeze(shown(source)) for source in wordings(cell)} - {""}:
+        for text in set(map(squeezed_as_shown, wordings(cell))) - {""}:
             by_text[text].append(master_index)
     matches: Matches = {}
     last = -1
@@ -111,16 +112,24 @@ def recognise(originals: Cells, submitted: Cells) -> Matches:
     return matches
 
 
+def copies_by_original(matches: Matches) -> dict[int, list[int]]:
+    """For each of the master's cells, the submitted cells that match it, if any."""
+    copies = defaultdict(list)
+    for index, master_index in matches.items():
+        copies[master_index].append(index)
+    return copies
+
+
 def choose_answers(
     originals: Cells, submitted: Cells, matches: Matches, repairs: Repairs
 ) -> dict[int, list[int]]:
     """The student's cell for each answer, if any. The other copies leave `matches`."""
-    sources = {}
+    sources, copies_of = {}, copies_by_original(matches)
     for master_index, cell in enumerate(originals):
         if not is_answer(cell):
             continue
         name, names_asked = grade_id(cell), _answer_names(cell, originals)
-        copies = [index for index in matches if matches[index] == master_index]
+        copies = copies_of[master_index]
         filled = [index for index in copies if not is_blank(submitted[index], cell)]
         defining = [index for index in filled if names_asked & defined(submitted[index].source)]
         chosen = (defining or filled or copies)[-1:]

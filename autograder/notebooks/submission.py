@@ -99,14 +99,15 @@ def _cell(cell: Any, number: int) -> NotebookNode:
     kind = _get(cell, "cell_type")
     grade_id = _text(_get(cell, "metadata", "nbgrader", "grade_id"))
     source = source.replace("\r\n", "\n")
-    metadata = NotebookNode(ticked=_shows_tick(cell))
+    metadata: dict[str, Any] = {"ticked": _shows_tick(cell)}
     if grade_id:
-        metadata.update(nbgrader={"grade_id": grade_id}, pristine=_is_pristine(cell, source))
+        metadata["nbgrader"] = NotebookNode(grade_id=grade_id)
+        metadata["pristine"] = _is_pristine(cell, source)
     return NotebookNode(
         cell_type=kind if kind in ("code", "markdown") else "raw",
         source=source,
         id=_text(_get(cell, "id")) or _text(_get(cell, "metadata", "id")) or "",  # Colab's
-        metadata=metadata,
+        metadata=NotebookNode(metadata),
         attachments=_pictures(_get(cell, "attachments")),
     )
 
@@ -153,6 +154,6 @@ def _get(value: Any, *keys: str) -> Any:
 
 def _text(value: Any) -> str | None:
     """Text that can be written as UTF-8, from a string or a list of lines."""
-    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+    if isinstance(value, list) and set(map(type, value)) <= {str}:
         value = "".join(value)
     return value.encode(errors="replace").decode() if isinstance(value, str) else None

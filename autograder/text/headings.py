@@ -5,8 +5,7 @@ import re
 from autograder.text.pages import translate_markdown
 from autograder.text.sections import SECTION
 from fa_teach.commands.copies import COURSE
-from fa_teach.language import ENGLISH, current, tr
-from fa_teach.validation.arguments import listed
+from fa_teach.language import ENGLISH, current, listed, tr
 
 
 def section(heading: str, chapter: str) -> str:

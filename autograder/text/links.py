@@ -7,8 +7,7 @@ from autograder.text import headings
 from autograder.text.sections import SECTION
 from autograder.text.whereabouts import in_colab
 from fa_teach.commands.copies import COURSE
-from fa_teach.language import ENGLISH, current, tr
-from fa_teach.validation.arguments import listed
+from fa_teach.language import ENGLISH, current, listed, tr
 
 
 def linked(reread: str, course: str = "..") -> str:

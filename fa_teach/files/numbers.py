@@ -12,7 +12,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from fa_teach.files.cells import cell_text, tidy
 
@@ -123,6 +122,8 @@ class Column:
 
     def numbers(self, decimal: str) -> np.ndarray:
         """The cells' values, NaN where they are missing. 12% is 0.12."""
+        import pandas as pd  # here, so that grading a class need not wait for it
+
         used = "".join(self.shapes)
         ignored = {sign for sign in set(used) if sign.isspace() or sign in ".,'%$€£¥"} - {decimal}
 

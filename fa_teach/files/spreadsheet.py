@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import chardet
-import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from fa_teach.files.atomic import replacing
@@ -20,6 +19,9 @@ from fa_teach.files.cells import cell_text
 from fa_teach.language import tr
 from fa_teach.validation.advice import option
 from fa_teach.validation.errors import InputError
+
+if TYPE_CHECKING:  # grading a class reads and writes sheets, and need not wait for pandas
+    import pandas as pd
 
 MAX_BYTES = 500_000_000  # of a file, and of a workbook once unpacked
 MAX_CELLS = 25_000_000
@@ -44,12 +46,14 @@ class OpenSheet(NamedTuple):
     separator: str = ","
 
 
-def write_csv(table: pd.DataFrame, path: str | Path, *, index: bool = False) -> None:
+def write_csv(table: "pd.DataFrame", path: str | Path, *, index: bool = False) -> None:
     """Write a CSV file that Excel opens correctly, all at once or not at all.
 
     A byte-order mark tells Excel that the file is UTF-8. Text that Excel would run as a
     formula, such as ``=1+1``, gets a leading apostrophe. Missing values are left blank.
     """
+    import pandas as pd
+
     table = table.rename(index=as_text, columns=as_text).rename_axis(as_text(table.index.name))
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):

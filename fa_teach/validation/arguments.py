@@ -1,6 +1,6 @@
 """Check what the user passed, once, at the entry, and say what is wrong in words."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.validation.errors import InputError
 
 Array = NDArray[Any]
@@ -148,23 +148,6 @@ def row_labels(M: Any) -> pd.Index:
 def numbered(prefix: str, count: int) -> pd.Index:
     """Names such as F1, F2, F3."""
     return pd.Index([f"{prefix}{j + 1}" for j in range(count)])
-
-
-def listed(names: Iterable[Hashable], most: int = 12) -> str:
-    """Names as a phrase.
-
-    >>> listed("abc"), listed("abcde", most=2)
-    ('a, b and c', 'a, b and 3 more')
-    """
-    words = [str(name) for name in names]
-    if len(words) > most + 1:  # "1 more" would be no shorter
-        words[most:] = [tr("{n} more", n=len(words) - most)]
-    if len(words) < 2:
-        return "".join(words)
-    separator = tr(", ")
-    if separator == "、" and any("、" in word for word in words):  # as in 1、性别
-        return "；".join(words)
-    return tr("{names} and {last}", names=separator.join(words[:-1]), last=words[-1])
 
 
 def check_choice(value: Any, choices: Collection[str], what: str) -> None:

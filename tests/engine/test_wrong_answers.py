@@ -21,7 +21,7 @@ def in_one_master(cases):
 def test_fair_tests_are_accepted(grader):
     master = in_one_master(FAIR)
     prove(grader, master)
-    assert len(grader.probe(master)) == len(FAIR)
+    assert len(grader.probe(master).result()) == len(FAIR)
 
 
 @pytest.mark.parametrize("case", WEAK)
@@ -50,7 +50,7 @@ def test_an_answer_is_followed_through_a_given_cell(grader):
 def test_a_wrong_answer_that_stalls_one_test_does_not_hide_a_later_weak_one(grader):
     stalls = marked("stalls", "while x + 0 != 2: pass")
     master = notebook(answer("x", "x = 2"), stalls, marked("weak", "print(x + 1)"))
-    assert {name: probe.rejects for name, probe in grader.probe(master).items()} == {
+    assert {name: probe.rejects for name, probe in grader.probe(master).result().items()} == {
         "stalls": True,
         "weak": False,
     }

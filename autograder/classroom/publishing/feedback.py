@@ -31,6 +31,12 @@ TEMPLATES.globals.update(Status=Status, Pending=Pending, AdjustmentKind=Adjustme
 TEMPLATES.globals.update(Kind=history.Kind, latest=history.latest, remarks=remarks)
 
 
+def compile_templates() -> None:
+    """Do now what the first page would do, for a caller that has time to spare."""
+    for name in TEMPLATES.list_templates():
+        TEMPLATES.get_template(name)
+
+
 class _Summary(NamedTuple):
     mark: float | None
     maximum: float

@@ -37,7 +37,9 @@ def covered(text: str, known: Phrases, length: int) -> NDArray[np.bool_]:
 
 
 def is_among(own: Phrases, known: Phrases) -> NDArray[np.bool_]:
-    return np.searchsorted(known, own, "right") > np.searchsorted(known, own)
+    if not len(known):
+        return np.zeros(len(own), bool)
+    return known.take(known.searchsorted(own), mode="clip") == own
 
 
 def pieces(text: str, shared: NDArray[np.bool_]) -> list[tuple[str, bool]]:

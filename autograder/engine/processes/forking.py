@@ -29,6 +29,7 @@ from autograder.notebooks.masters import SOLUTIONS
 from fa_teach.language import ENGLISH
 
 _STOPPED = "The grader's server has stopped. Grade again."
+_REHEARSALS = 3  # Python speeds up a function only after several calls
 _MAX_REPLY = 100  # bytes; a reply is one whole number
 
 
@@ -50,10 +51,13 @@ class _Server:
             raise Fault(_STOPPED) from None
 
     def prepare(self, *request: Any) -> None:
-        """Ask for something that only saves time. Each submission will report any fault."""
-        if len(pack(request)) <= MAX_REQUEST:
-            with suppress(Fault):
-                self.ask(list(request))
+        """Ask for something that only saves time, and do not wait for it.
+
+        The server does it before its next fork. Each submission will report any fault.
+        """
+        if len(packet := pack(request)) <= MAX_REQUEST:
+            with self._lock, suppress(OSError):
+                self._control.send(packet)
 
     def preload(self, statements: Iterable[str]) -> None:
         """Have the server run those of these import statements that it has not run yet."""
@@ -103,7 +107,7 @@ class ForkingLauncher(Launcher):
         try:
             server.preload(job.test_imports)
             server.prepare("load_checks", job.checks)
-            for source in job.rehearsal:
+            for source in job.rehearsal * _REHEARSALS:
                 server.prepare("rehearse", source)
             for step in job.steps:
                 server.prepare("compile", step.visible, step.hidden)
@@ -112,7 +116,8 @@ class ForkingLauncher(Launcher):
             del self._test_servers[job]
             server.close()
             if server.pid:
-                self._first.prepare("end", server.pid)
+                with suppress(Fault):
+                    self._first.ask(["end", server.pid])
 
     def close(self) -> None:
         super().close()
@@ -138,6 +143,8 @@ class ForkingLauncher(Launcher):
         finally:
             os.close(their_reader)
             os.close(their_writer)
+        with suppress(OSError):  # it has ended already
+            os.sched_setaffinity(pid, os.sched_getaffinity(0))  # the cores of the calling thread
         return Process(channel, folder, self._limits, lambda: server.ask(["end", pid]))
 
     def _students(self, job: Job, libraries: Libraries) -> _Server:

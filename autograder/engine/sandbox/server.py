@@ -68,14 +68,15 @@ class _Server:
                     reply = self._answer(json.loads(received[0]), received[1])
                     for descriptor in received[1]:
                         os.close(descriptor)
-                    self._control.send(pack(reply))
+                    if reply is not None:
+                        self._control.send(pack(reply))
         finally:
             for pid in self._living:
                 _end(pid)
 
-    def _answer(self, request: list[Any], descriptors: list[int]) -> int:
-        """Returns the id of a new process, the exit code of an ended one, or else 0."""
-        reply = 0
+    def _answer(self, request: list[Any], descriptors: list[int]) -> int | None:
+        """Returns the id of a new process, or the exit code of an ended one."""
+        reply = None
         match request:
             case ["import", statement]:
                 warming.run_import(statement)

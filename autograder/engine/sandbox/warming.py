@@ -1,6 +1,8 @@
 """Do once, before forking, the work that libraries put off until their first use."""
 
 import os
+import pickle
+from base64 import b64decode
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,15 +23,16 @@ str((table**2).sum(axis=1).sort_values()), str(table.round(2).T), table["F1"].ab
 x, y = sp.symbols("x y")
 M = sp.Matrix([[x, sp.sqrt(y)], [sp.cos(x), 0.5]])
 sp.simplify((M * M.T).det()), sp.solve(x**2 - y, x), str(M.diff(x).subs(x, 1).doit())
-[A, table, table["F1"], M]
+(table @ table.T).loc["a"].to_numpy(), table.iloc[:2].copy().equals(table), table.corr()
+[A, table, table["F1"], M, {"a"}, {"a": 1}, ...]
 """
 
 
 def warm_libraries(shell: Shell) -> None:
     """Use each library that every chapter needs, in the ways that answers and checks do."""
     *_, values = map(shell.execute, shell.statements(_COMMON_USES))
-    codec.decode(codec.encode(values, id), lambda number, name: None)
-    remote.dump(values)
+    codec.copy(values)
+    pickle.loads(b64decode(remote.dump(values)))
     shell.as_text(values)
     shell.start_notebook()
 
