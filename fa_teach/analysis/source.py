@@ -57,6 +57,8 @@ def load(
                 ]
             )
         )
+    if isinstance(data, pd.DataFrame):  # a copy joins the columns, which then need no more copies
+        return replace(found, data=data.copy())
     return found
 
 

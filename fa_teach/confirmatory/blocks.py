@@ -21,14 +21,16 @@ def blocks(count: int, width: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def precision(n: int, S: Array) -> type:
+def precision(n: int, S: Array, share: float = 1) -> type:
     """The kind of number in which to add up n rows' fourth moments, if their covariances are S.
 
     Seven digits take half as long as sixteen, and are far more than sampling error leaves true.
     But the weights magnify rounding by 1/λ², so nearly dependent variables keep all sixteen.
+    With gaps, it is 1/λ² over the least `share` of the rows that answer both of a pair.
     """
     is_long = n * (len(S) ** 2 / 2) ** 2 > LONG
-    return np.float32 if is_long and eigenvalues_exceed(unit_diagonal(S), 0.02) else np.float64
+    is_safe = is_long and eigenvalues_exceed(unit_diagonal(S), 0.02 / share**0.5)
+    return np.float32 if is_safe else np.float64
 
 
 def sum_of_squares(terms: Iterable[Array], width: int, kind: type = np.float64) -> Array:

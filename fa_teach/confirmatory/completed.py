@@ -43,14 +43,21 @@ class Patterns(Incomplete):
 
     def __init__(self, X: Array, mean: Array, S: Array) -> None:
         super().__init__(X)
-        self.origin, self.kind = mean, precision(len(X), S)
+        self.origin, self.S = mean, S
         packed = np.ascontiguousarray(np.packbits(self.missing, axis=1))
         as_bytes = packed.view(f"V{packed.shape[1]}").ravel()
         _, self.first, self.of_row, self.counts = np.unique(as_bytes, True, True, True)
 
     @cached_property
+    def kind(self) -> type:
+        given = (~self.missing[self.first]).astype(np.float32)
+        together = (given.T * self.counts.astype(np.float32)) @ given
+        return precision(len(self.X), self.S, float(together.min()) / len(self.X))
+
+    @cached_property
     def moments_of_complete(self) -> Array:
-        return fourth_moments(self.X[~self.missing.any(axis=1)], self.origin, self.kind)
+        complete = np.flatnonzero(~self.missing.any(axis=1))
+        return fourth_moments(self.X, complete, self.origin, self.kind)
 
 
 class Completed:
@@ -65,9 +72,9 @@ class Completed:
     def meat(self, at: Parameters, cells: Cells) -> Array:
         """DᵀGD, which the rows' scores give sooner than G does."""
         slopes, D = weighted_slopes(at, cells), weighted_jacobian(at, cells)
-        Y, C = self._filled(self.mu), csr_array(self._C[:, 1:])
+        Y, C = self._filled()[:, 1:], csr_array(self._C[:, 1:])
         return robust.meat(
-            scores(Y[block], slopes) + C[self.rows.of_row[block]] @ D
+            scores(Y[block] - self.mu, slopes) + C[self.rows.of_row[block]] @ D
             for block in blocks(self.n, 8 * D.shape[1])
         )
 
@@ -113,18 +120,18 @@ class Completed:
         shift = self.sample.mean - self.mu
         return self.n * np.append(1, as_list(shift, self.sample.S + np.outer(shift, shift)))
 
-    def _filled(self, origin: Array) -> Array:
-        filled = self.rows.X.copy()
-        filled[self.rows.missing] = self._predictions
-        filled -= origin
+    def _filled(self) -> Array:
+        """The rows (1, x), with their gaps predicted."""
+        filled = with_one(self.rows.X)
+        filled[:, 1:][self.rows.missing] = self._predictions
         return filled
 
     @cached_property
     def _fourth_moments(self) -> Array:
         """Only the rows with gaps change with μ and Σ."""
-        rows = self.rows
-        changing = self._filled(rows.origin)[rows.missing.any(axis=1)]
-        return rows.moments_of_complete + fourth_moments(changing, 0 * self.mu, rows.kind)
+        rows, changing = self.rows, np.flatnonzero(self.rows.missing.any(axis=1))
+        complete = rows.moments_of_complete
+        return complete + fourth_moments(self._filled()[:, 1:], changing, rows.origin, rows.kind)
 
     @cached_property
     def _C(self) -> csc_array:
@@ -136,7 +143,7 @@ class Completed:
             values.append(np.linalg.inv(K[m[:, :, None], m[:, None, :]])[:, i, k].ravel())
             patterns.append(alike.repeat(len(i)))
             columns.append(place[m[:, i], m[:, k]].ravel())
-        cells = np.concatenate(patterns), np.concatenate(columns)
+        cells = np.concatenate(patterns, dtype=np.int32), np.concatenate(columns, dtype=np.int32)
         return csc_array((np.concatenate(values), cells), (len(self.rows.first), place.max() + 1))
 
     def _cc(self, own: Array) -> Array:
@@ -149,8 +156,7 @@ class Completed:
 
     def _cb(self, once: bool) -> Iterator[Array]:
         """Σ cbᵀ. For each j in turn, its rows for the pairs ji: with every i, or `once` i ≥ j."""
-        (Y, pattern), C, size = self._rows_with_gaps(), self._C, self.p + 1
-        gaps = np.pad(self.rows.missing[self.rows.first[pattern]], ((0, 0), (1, 0)))
+        (Y, gaps), pattern, C, size = self._rows_and_gaps(), self.rows.of_row, self._C, self.p + 1
         listed = np.ravel_multi_index(pairs(size), (size, size))
         for j in range(size):
             cb, first = np.zeros((size, len(listed))), j if once else 0
@@ -163,16 +169,17 @@ class Completed:
                 cb[i] = ((c * y.T) @ y).take(listed)  # Σ Cⱼᵢ yyᵀ
             yield cb[first:]
 
-    def _rows_with_gaps(self) -> tuple[Array, Array]:
-        """Their (1, y) and patterns. A common pattern gets a few rows with the same Σ yyᵀ."""
-        filled, of_row, counts = self._filled(self.mu), self.rows.of_row, self.rows.counts
-        has_gaps, common = self.rows.missing[self.rows.first].any(axis=1), counts > 2 * self.p
-        rare = (has_gaps & ~common)[of_row]
-        Y, patterns = [with_one(filled[rare])], [of_row[rare]]
-        for pattern in np.flatnonzero(has_gaps & common):
-            Y.append(np.linalg.qr(with_one(filled[of_row == pattern]), "r"))
-            patterns.append(np.full(self.p + 1, pattern))
-        return np.concatenate(Y), np.concatenate(patterns)
+    def _rows_and_gaps(self) -> tuple[Array, Array]:
+        """The rows (1, y). In a common pattern, a few rows with the same Σ yyᵀ stand for all."""
+        Y, gaps = self._filled(), np.pad(self.rows.missing, ((0, 0), (1, 0)))
+        Y[:, 1:] -= self.mu
+        common = (self.rows.counts > 2 * self.p) & gaps[self.rows.first].any(axis=1)
+        for pattern in np.flatnonzero(common):
+            alike = np.flatnonzero(self.rows.of_row == pattern)
+            few, others = np.split(alike, [self.p + 1])
+            Y[few] = np.linalg.qr(Y[alike], "r")
+            gaps[others] = False
+        return Y, gaps
 
 
 def _moved(M: Array, shift: Array) -> Array:

@@ -17,7 +17,6 @@ from fa_teach.confirmatory.ordinal import Ratings
 from fa_teach.confirmatory.parameters import Parameters
 from fa_teach.diagnostics.fit import LikelihoodTest, indices, srmr
 from fa_teach.language import tr
-from fa_teach.presentation.display import Part
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,28 +30,10 @@ class ModelTest(LikelihoodTest):
     def chi2_per_df(self) -> float:
         return self.chi2 / self.df if self.df else np.nan
 
-    def _parts(self) -> Iterator[Part]:
-        yield next(super()._parts())
-        if self.df == 0:
-            return
-        low, high = self.rmsea_interval
-        bic = (
-            ""
-            if np.isnan(self.bic)
-            else tr(", BIC less the saturated model's = {bic:z.1f}", bic=self.bic)
-        )
-        yield tr(
-            "CFI = {cfi:.3f}, TLI = {tli:z.3f}, RMSEA = {rmsea:.3f} (90% interval {low:.3f} "
-            "to {high:.3f}), SRMR = {srmr:.3f}, chi-square/df = {chi2_per_df:.2f}{bic}.",
-            cfi=self.cfi,
-            tli=self.tli,
-            rmsea=self.rmsea,
-            low=low,
-            high=high,
-            srmr=self.srmr,
-            chi2_per_df=self.chi2_per_df,
-            bic=bic,
-        )
+    def _further_figures(self) -> Iterator[str]:
+        yield tr("Chi-square / df is {chi2_per_df:.2f}.", chi2_per_df=self.chi2_per_df)
+        if not np.isnan(self.bic):
+            yield tr("BIC, less that of the saturated model, is {bic:z.1f}.", bic=self.bic)
         if self.chi2 != self.uncorrected:
             yield tr(
                 "The test and the indices are corrected. Uncorrected, chi-square is "

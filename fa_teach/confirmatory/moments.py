@@ -77,9 +77,9 @@ class Rows(Sample):
     @cached_property
     def baseline_mean(self) -> float:
         """tr UΓ if nothing correlates: Σ Var(zᵢzₖ) over i < k, for standardised z."""
-        squares = (self.X - self.mean) ** 2 / np.diag(self.S)
-        R2 = self.S**2 / np.outer(np.diag(self.S), np.diag(self.S))
-        return float(np.triu(squares.T @ squares / self.n - R2, 1).sum())
+        squares, variances = np.square(self.X - self.mean), np.diag(self.S)
+        of_products = squares.T @ squares / self.n - self.S**2
+        return float(np.triu(of_products / np.outer(variances, variances), 1).sum())
 
     def _Gamma(self, packed: Array) -> Array:
         """sᵢₖ is an average of products zᵢzₖ, so its variance depends on fourth moments."""
@@ -89,7 +89,7 @@ class Rows(Sample):
 
     @cached_property
     def _fourth_moments(self) -> Array:
-        return fourth_moments(self.X, self.mean, precision(self.n, self.S))
+        return fourth_moments(self.X, np.arange(self.n), self.mean, precision(self.n, self.S))
 
 
 def about_their_mean(squares: Array) -> Array:

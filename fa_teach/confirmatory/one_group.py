@@ -147,9 +147,10 @@ class ConfirmatoryModel(Displayed, WithMethod):
         """With WLSMV: where each item cuts its standard normal hidden variable into answers."""
         if not isinstance(sample := self._fit.problem.groups[0].sample, Ratings):
             return None
-        cuts = np.split(sample.found.thresholds, np.cumsum(sample.found.per_item)[:-1])
-        table = pd.DataFrame([pd.Series(own) for own in cuts], self._names)
-        return table.rename(columns=lambda t: f"t{t + 1}")
+        counts = sample.found.per_item
+        cuts = np.full((len(counts), counts.max()), np.nan)
+        cuts[np.arange(counts.max()) < counts[:, None]] = sample.found.thresholds
+        return pd.DataFrame(cuts, self._names, [f"t{t + 1}" for t in range(counts.max())])
 
     @property
     def structure(self) -> pd.DataFrame:

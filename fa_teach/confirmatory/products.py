@@ -38,7 +38,9 @@ def as_list(mean: Array, S: Array) -> Array:
 
 def with_one(X: Array) -> Array:
     """Rows y = (1, x), whose pairs are 1, each xᵢ and then each xᵢxₖ."""
-    return np.column_stack([np.ones(len(X)), X])
+    Y = np.ones((len(X), X.shape[1] + 1))
+    Y[:, 1:] = X
+    return Y
 
 
 def transform(M: Array, A: Array) -> Array:
@@ -56,17 +58,17 @@ def transform(M: Array, A: Array) -> Array:
     return M
 
 
-def fourth_moments(X: Array, origin: Array, kind: type) -> Array:
-    """The sums of y[a] y[b] y[c] y[d] over the rows y = (1, x − origin), packed for `unpacked`.
+def fourth_moments(X: Array, rows: Array, origin: Array, kind: type) -> Array:
+    """The sums of y[a] y[b] y[c] y[d] over these rows of X, where y = (1, x − origin).
 
     The order of the four does not matter, so only those with a ≤ b ≤ c ≤ d are needed. That is a
-    third of the work of multiplying every pair by every other.
+    third of the work of multiplying every pair by every other. `unpacked` gives them all.
     """
     size = X.shape[1] + 1
     ends, _ = _layout(size)
     packed: Array = np.zeros(ends[-1], kind)
-    for block in blocks(len(X), size * size // 4):
-        Y = np.array(with_one(X[block] - origin).T, kind, order="C")
+    for block in blocks(len(rows), size * size // 4):
+        Y = np.array(with_one(X[rows[block]] - origin).T, kind, order="C")
         cd = np.empty((size * (size + 1) // 2, Y.shape[1]), kind)
         for c, own in enumerate(places(size).diagonal()):
             np.multiply(Y[c], Y[c:], out=cd[own : own + size - c])

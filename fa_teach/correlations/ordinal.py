@@ -13,7 +13,7 @@ from scipy.special import ndtr, ndtri, owens_t
 
 from fa_teach.correlations import Correlations, as_correlations, usable_rows
 from fa_teach.correlations.rating_gaps import DRAWS, completed_tables
-from fa_teach.language import tr
+from fa_teach.language import sentences, tr
 from fa_teach.presentation.display import warn
 from fa_teach.validation.advice import advice
 from fa_teach.validation.arguments import Array, check_count, check_range, listed
@@ -58,14 +58,12 @@ def polychoric(X: Any, missing: str = "fiml", correction: float = 0) -> Correlat
         tr("{first} with {second}", first=names[i], second=names[j])
         for i, j in np.argwhere(np.triu(abs(R) >= BOUND, 1))
     ]:
-        warn(
-            tr(
-                "Empty cells push the polychoric correlation to 1 or -1 for {extreme}. Merge rare "
-                "categories{remedy}.",
-                extreme=listed(extreme, most=5),
-                remedy=advice(tr(", or pass correction=0.5")),
-            )
+        fault = tr(
+            "Empty cells push the polychoric correlation to 1 or -1 for {extreme}. Merge rare "
+            "categories.",
+            extreme=listed(extreme, most=5),
         )
+        warn(sentences([fault, advice(tr("You can pass correction=0.5 instead."))]))
     notes = (tr("These are polychoric correlations."), *pearson.notes)
     table = pd.DataFrame(R, names, names)
     return Correlations(

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, chndtrinc
 from fa_teach.algebra.equations import degrees_of_freedom
 from fa_teach.correlations import Correlations
 from fa_teach.diagnostics.adequacy import log_det, sphericity
-from fa_teach.language import tr
+from fa_teach.language import sentences, tr
 from fa_teach.presentation.display import Displayed, Part, p_text
 from fa_teach.validation.arguments import Array
 
@@ -42,15 +42,18 @@ class LikelihoodTest(Displayed):
         low, high = self.rmsea_interval
         yield tr(
             "CFI = {cfi:.3f}, TLI = {tli:z.3f}, RMSEA = {rmsea:.3f} (90% interval {low:.3f} "
-            "to {high:.3f}), SRMR = {srmr:.3f}, BIC = {bic:z.1f}.",
+            "to {high:.3f}), SRMR = {srmr:.3f}.",
             cfi=self.cfi,
             tli=self.tli,
             rmsea=self.rmsea,
             low=low,
             high=high,
             srmr=self.srmr,
-            bic=self.bic,
         )
+        yield sentences(self._further_figures())
+
+    def _further_figures(self) -> Iterator[str]:
+        yield tr("BIC is {bic:z.1f}.", bic=self.bic)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,8 @@
 """The sum of a factor's items, and the shares of its variance that a confirmatory model gives."""
 
+import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import repeat
 
 import numpy as np
@@ -37,6 +38,7 @@ class Sums:
 
     signs: pd.DataFrame
     raw: bool
+    _known: dict[bytes, Array] = field(default_factory=dict, init=False, repr=False)
 
     def composite_reliability(self, model: ConfirmatoryModel) -> Array:
         """Each sum's share for the factor whose name it has."""
@@ -59,10 +61,17 @@ class Sums:
             if thresholds is None:
                 own, Sigma = (M * np.outer(sd[items], sd[items]) for M in both)
             else:
-                own, Sigma = (rating_covariances(M, thresholds.to_numpy()[items]) for M in both)
+                own, Sigma = (self._of_ratings(M, thresholds.to_numpy()[items]) for M in both)
             w = signs[items] / (1 if self.raw else np.sqrt(np.diag(Sigma)))
             found.append(share_of_sum(own, Sigma, w))
         return np.array(found)
+
+    def _of_ratings(self, R: Array, thresholds: Array) -> Array:
+        """Remembered, since the delta method moves each parameter in turn, and most sums stay."""
+        key = hashlib.sha256(R.tobytes() + thresholds.tobytes()).digest()
+        if key not in self._known:
+            self._known[key] = rating_covariances(R, thresholds)
+        return self._known[key]
 
 
 def rating_covariances(R: Array, thresholds: Array) -> Array:

@@ -139,7 +139,11 @@ def _the_test(name: str, test: LikelihoodTest) -> str:
         "each degree of freedom, and SRMR is the typical residual correlation. Their limits "
         "are customs, not laws."
     )
-    return sentences([result, verdict, guide])
+    source = tr(
+        "Those of RMSEA below are Browne and Cudeck's (1993). Chapter 15 gives Hu and Bentler's "
+        "(1999), by which an RMSEA under .06 and an SRMR under .08 are already good."
+    )
+    return sentences([result, verdict, guide, source])
 
 
 def _the_indices(test: LikelihoodTest, note: str) -> Table:
