@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
+from fa_teach.algebra.acceleration import Path, blended_move, extended
 from fa_teach.algebra.matrices import unit_diagonal
 from fa_teach.confirmatory.levels import pooled
 from fa_teach.confirmatory.normal import Sample
@@ -19,7 +20,6 @@ from fa_teach.validation.arguments import Array
 MAX_STEPS = 500  # a sound model needs tens, so by then the estimates are running away
 MAX_HALVINGS = 25  # the step is then 1e-7 of its length, and its gain is lost in rounding
 MORE_STARTS = 8  # each costs a whole fit, and only a model that fits badly needs them
-MEMORY = 5  # the steps that are blended. Older ones say little about the curvature here
 RIDGE = 1e-10  # raises the diagonal of the information enough to solve along a flat direction
 BADLY_MISSED = 0.3  # a residual as large as two loadings of 0.55 on a missed factor would leave
 
@@ -132,7 +132,7 @@ def fisher_scoring(problem: Problem, theta: Array) -> Solution:
     tables = problem.tables(theta)
     Delta = problem.discrepancy(tables)
     ridge = 1 + RIDGE * np.eye(len(theta))
-    path: list[tuple[Array, Array]] = []
+    path: Path = []
     for _ in range(MAX_STEPS):
         try:
             score, information = problem.derivatives(tables)
@@ -142,7 +142,7 @@ def fisher_scoring(problem: Problem, theta: Array) -> Solution:
         gain = score @ step / problem.n  # how far Δ is expected to fall
         if gain < FINISHED:
             return Solution(theta + step, Delta, converged=True)
-        path = [*path[-MEMORY:], (theta, step)]
+        path = extended(path, theta, step)
         for move, length in _moves(path, near=gain < NEAR):
             new_tables = problem.tables(theta + move)
             new_Delta = problem.discrepancy(new_tables)
@@ -155,16 +155,15 @@ def fisher_scoring(problem: Problem, theta: Array) -> Solution:
     return Solution(theta, Delta, converged=False)
 
 
-def _moves(path: list[tuple[Array, Array]], near: bool) -> Iterator[tuple[Array, float]]:
+def _moves(path: Path, near: bool) -> Iterator[tuple[Array, float]]:
     """The moves to try from the last point, each with the share of a full step that it stands for.
 
-    Scoring closes in slowly when the model is not exact. So near the end, first try the blend of
-    the recent points whose steps most nearly cancel (Anderson, 1965).
+    Scoring closes in slowly when the model is not exact. So near the end, first try a blend of
+    the recent steps.
     """
     step = path[-1][1]
     if near and len(path) > 1:
-        moved, changed = np.diff(path, axis=0).transpose(1, 2, 0)
-        yield step - (moved + changed) @ np.linalg.lstsq(changed, step)[0], 1
+        yield blended_move(path), 1
     for k in range(MAX_HALVINGS):
         yield step / 2**k, 1 / 2**k
 

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fa_teach.algebra.acceleration import Path, blended_move, extended
 from fa_teach.algebra.matrices import eigenvalues_exceed
 from fa_teach.validation.arguments import Array
 
 MAX_STEPS = 2_000  # bounds the wait when so much is missing that EM only creeps
 TOLERANCE = 1e-8  # on a step's largest change, in standard units
+NEAR = 0.01  # from a change this small, each step is nearly a fixed share of the one before
 # With under 10 rows for each column, predictions from all the other columns follow chance. A ridge
 # of a quarter of a row for each column cut the correlations' error by 5% to 30% in simulations of
 # 30 to 100 rows, and biased them by under 0.01.
@@ -95,18 +97,29 @@ def em_moments(X: Array, ridge: float = 0) -> Moments:
     """
     rows, n = Incomplete(X), len(X)
     mean, sd = np.nanmean(X, axis=0), np.nanstd(X, axis=0)
-    S = unrelated = np.diag(sd**2)
+    unrelated = np.diag(sd**2)
+    units = np.vstack([sd, np.outer(sd, sd)])
+    at = np.vstack([mean, unrelated]) / units  # the means, above the covariances
+    path: Path = []
     for _ in range(MAX_STEPS):
+        mean, S = at[0] * sd, at[1:] * units[1:]
         expected = rows.expect(mean, (n * S + ridge * unrelated) / (n + ridge))
-        new_mean, new_S, deviance = expected.mean, expected.S, expected.deviance
+        mean, S, deviance = expected.mean, expected.S, expected.deviance
         del expected  # or the next step would hold two filled tables
-        change = max(abs((new_mean - mean) / sd).max(), abs((new_S - S) / np.outer(sd, sd)).max())
-        mean, S = new_mean, new_S
-        if not ridge and not eigenvalues_exceed(S / np.outer(sd, sd), 100 * TOLERANCE):
+        new = np.vstack([mean, S]) / units
+        change = abs(new - at).max()
+        if not ridge and not _is_regular(new[1:]):
             break  # S is becoming singular
         if change < TOLERANCE:
             return Moments(mean, S, deviance, converged=True)
+        path = extended(path, at.ravel(), (new - at).ravel()) if change < NEAR else []
+        blend = at + blended_move(path).reshape(at.shape) if len(path) > 1 else new
+        at = blend if _is_regular(blend[1:]) else new
     return Moments(mean, S, deviance, converged=False)
+
+
+def _is_regular(R: Array) -> bool:
+    return eigenvalues_exceed(R, 100 * TOLERANCE)
 
 
 def steady_moments(X: Array) -> Moments:

@@ -90,3 +90,18 @@ def test_gaps_do_not_hide_a_total():
     X["total"] = X["x1"] + X["x2"]
     with pytest.raises(fa.InputError, match="x1, x2 and total"):
         fa.fit(X.mask(np.random.default_rng(0).random(X.shape) < 0.05), 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_em_does_not_creep_when_most_of_a_column_is_missing(seed, monkeypatch):
+    """With only y missing, the likeliest moments follow from its regression (Anderson, 1957)."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=400)
+    y = 0.6 * x + 0.8 * rng.normal(size=400)
+    seen = x > 0.8
+    slope, intercept = np.polyfit(x[seen], y[seen], 1)
+    monkeypatch.setattr("fa_teach.correlations.gaps.MAX_STEPS", 200)  # plain EM needs hundreds more
+    found = em_moments(np.column_stack([x, np.where(seen, y, np.nan)]))
+    assert found.converged
+    assert found.mean[1] == pytest.approx(intercept + slope * x.mean(), abs=1e-5)
+    assert found.S[0, 1] == pytest.approx(slope * x.var(), abs=1e-5)
