@@ -137,7 +137,8 @@ class Completed:
     def _C(self) -> csc_array:
         """Each pattern's c. For the gaps m, C is Kₘₘ⁻¹, with K = Σ⁻¹."""
         K, place = np.linalg.inv(self.Sigma), places(self.p + 1)[1:, 1:]
-        values, patterns, columns = [np.zeros(0)], [np.zeros(0, int)], [np.zeros(0, int)]
+        values: list[Array] = [np.zeros(0)]
+        patterns, columns = [np.zeros(0, int)], [np.zeros(0, int)]
         for alike, m in Incomplete(self.rows.X[self.rows.first]).batches:
             i, k = pairs(m.shape[1])
             values.append(np.linalg.inv(K[m[:, :, None], m[:, None, :]])[:, i, k].ravel())

@@ -72,7 +72,7 @@ def _traces(rows: RowsWithGaps, Js: list[Array], normal: bool) -> tuple[float, l
         GD = product(G, D)
         layers.append([information, D.T @ GD, n * GD.T @ product(H, J), n * J.T @ D])
     # tr nVΓ = n tr(GH⁻¹V⁻¹H⁻¹). With S = LLᵀ, these lines multiply H⁻¹ by a square root of V⁻¹.
-    half = halves(len(K)).astype(kind)
+    half: Array = halves(len(K)).astype(kind)
     H /= half
     H = transform(H, np.linalg.cholesky(rows.S).T)
     H *= np.sqrt(half)

@@ -66,16 +66,16 @@ def fourth_moments(X: Array, rows: Array, origin: Array, kind: type) -> Array:
     """
     size = X.shape[1] + 1
     ends, _ = _layout(size)
-    packed: Array = np.zeros(ends[-1], kind)
+    packed = np.zeros(ends[-1])  # the blocks are added with every digit, or their errors would grow
     for block in blocks(len(rows), size * size // 4):
-        Y = np.array(with_one(X[rows[block]] - origin).T, kind, order="C")
+        Y: Array = np.array(with_one(X[rows[block]] - origin).T, kind, order="C")
         cd = np.empty((size * (size + 1) // 2, Y.shape[1]), kind)
         for c, own in enumerate(places(size).diagonal()):
             np.multiply(Y[c], Y[c:], out=cd[own : own + size - c])
         for run, total in zip(_runs(size), np.split(packed, ends[:-1]), strict=True):
             ab = np.vstack([Y[: b + 1] * Y[b] for b in run])
             total += (ab @ cd[places(size)[run[0], run[0]] :].T).ravel()
-    return packed
+    return packed.astype(kind, copy=False)
 
 
 def unpacked(packed: Array, p: int) -> Array:
