@@ -30,10 +30,10 @@ def leading_eigen(S: Array, m: int) -> tuple[Array, Array]:
     For 1,000 variables and 10 factors, this cuts a principal-axis fit from 0.9 s to 0.2 s.
     """
     if len(S) >= max(60, 6 * m):  # in a smaller matrix, or for more pairs, nothing is saved
-        V = S[:, np.linspace(0, len(S) - 1, m, dtype=int)]  # columns from all over S
+        SV = S[:, np.linspace(0, len(S) - 1, m, dtype=int)]  # columns from all over S
         total = np.vdot(S, S)
         for _ in range(4):  # more rounds would cost about as much as all p pairs
-            V = np.linalg.qr(S @ (S @ (S @ (S @ V))))[0]
+            V = np.linalg.qr(S @ (S @ (S @ (S @ SV))))[0]
             SV = S @ V
             values, turn = np.linalg.eigh(V.T @ SV)
             V, SV = V @ turn, SV @ turn
@@ -84,7 +84,7 @@ def off_diagonal(S: Array) -> Array:
 def eigenvalues_exceed(S: Array, floor: float) -> bool:
     """Whether all do: just then S − floor·I has a Cholesky factor, which is quick to try."""
     try:
-        np.linalg.cholesky(S - floor * np.eye(len(S)))
+        np.linalg.cholesky(S - floor * np.eye(S.shape[-1]))
     except np.linalg.LinAlgError:
         return False
     return True

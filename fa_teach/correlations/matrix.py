@@ -69,6 +69,33 @@ class Correlations(Displayed):
             check_count(n_obs, tr("The sample size, n_obs,"), low=3)
         if sd is None and abs(np.diag(S) - 1).max() > 1e-6:  # more than a rounded 1
             sd = np.sqrt(np.diag(S))
+        mean = _by_variable(mean, names, "means")
+        sd = _by_variable(sd, names, tr("standard deviations"))
+        if sd is not None and sd.min() <= 0:
+            raise InputError(tr("Every standard deviation must be positive."))
+        self._store(S, names, n_obs, mean, sd, notes, polychoric)
+        if self.problem and not quiet:
+            warn(self.problem)
+
+    @classmethod
+    def _of_rows(
+        cls, S: Array, names: pd.Index, n_obs: int, mean: Array, sd: Array, notes: tuple[str, ...]
+    ) -> "Correlations":
+        """From the moments of rows that were checked. They need no checks of their own."""
+        C = cls.__new__(cls)
+        C._store(S, names, n_obs, mean, sd, notes, polychoric=False)
+        return C
+
+    def _store(
+        self,
+        S: Array,
+        names: pd.Index,
+        n_obs: int | None,
+        mean: Array | None,
+        sd: Array | None,
+        notes: tuple[str, ...],
+        polychoric: bool,
+    ) -> None:
         R = unit_diagonal((S + S.T) / 2)
         self.__dict__.update(  # the way into a frozen object
             n_obs=None if n_obs is None else int(n_obs),
@@ -77,13 +104,9 @@ class Correlations(Displayed):
             polychoric=polychoric,
             _R=R,
             _index=names,
-            _mean=_by_variable(mean, names, "means"),
-            _sd=_by_variable(sd, names, tr("standard deviations")),
+            _mean=mean,
+            _sd=sd,
         )
-        if self._sd is not None and self._sd.min() <= 0:
-            raise InputError(tr("Every standard deviation must be positive."))
-        if self.problem and not quiet:
-            warn(self.problem)
 
     @property
     def matrix(self) -> pd.DataFrame:

@@ -57,8 +57,7 @@ def as_correlations(data: Any, missing: str = "fiml") -> Correlations:
         return as_correlations(X, "listwise")
     else:
         S, mean, sd = _likeliest_moments(X)
-    table = pd.DataFrame(S, X.columns, X.columns, copy=False)
-    return Correlations(table, n, mean=mean, sd=sd, notes=notes, quiet=True)
+    return Correlations._of_rows(S, X.columns, n, mean, sd, notes)
 
 
 def _has_a_total(X: pd.DataFrame) -> bool:
@@ -84,7 +83,9 @@ def _likeliest_moments(X: pd.DataFrame) -> tuple[Array, Array, Array]:
 def _moments(X: pd.DataFrame) -> tuple[Array, Array, Array]:
     """Covariances, means and deviations of complete rows."""
     M = X.to_numpy()
-    S, mean = np.cov(M, rowvar=False), np.ones(len(M)) @ M / len(M)
+    mean = np.ones(len(M)) @ M / len(M)
+    centred = M - mean
+    S = centred.T @ centred / (len(M) - 1)
     sd = np.sqrt(np.diag(S))
     faults.check_variation(X, mean, sd)
     return S, mean, sd

@@ -24,6 +24,9 @@ class Point(NamedTuple):
     W: Array
     misfit: Array  # true for the eigenvalues that no factor absorbs
 
+    def only(self, chosen: Array) -> "Point":
+        return self if chosen.all() else Point(*(part[chosen] for part in self))
+
 
 class UnweightedLeastSquares:
     """F = ½ tr (S − Σ)², for which φ(γ) = ½(γ − 1)², with γ from I + D − S."""

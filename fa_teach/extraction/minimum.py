@@ -42,6 +42,7 @@ def _minimise(F: UnweightedLeastSquares, factor: Factoring, settings: Settings) 
     variances = np.diag(F.S)
     # Principal-factor steps are cheap, and with many variables to a factor they do nearly all.
     warm_up = replace(settings, tol=TIGHT / 10, max_iter=15 if len(F.S) > SMALL else 2)
-    path, _, converged = lowest_minimum(F, settle(F.S, F.m, warm_up, factor).d, settings)
-    A = factor(reduce(F.S, variances - path[-1]), F.m)
-    return Estimate(A, path[-1], [variances - d for d in path], converged)
+    best = lowest_minimum(F, settle(F.S, F.m, warm_up, factor).d, settings)
+    history = [variances - d for d in best.path]
+    A = factor(reduce(F.S, history[-1]), F.m)
+    return Estimate(A, best.path[-1], history, best.converged)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fa_teach.algebra.matrices import eigenvalues_exceed
 from fa_teach.extraction.discrepancy import Point, UnweightedLeastSquares
 from fa_teach.extraction.estimate import TIGHT, Settings
 from fa_teach.validation.arguments import Array
@@ -17,6 +18,7 @@ MAX_STEPS = 300  # a descent needs tens, so one that takes this many will not en
 SCORING_STEPS = 5  # from a start that may be far from any minimum
 NEAR = 0.02  # this close to a known minimum, as a share of each variance, a descent will end there
 AT_BOUND = 1.01  # times the bound: a variance so close is held there, if it would fall
+FLAT = 1e-10  # the least curvature that a step assumes, so that it stays finite
 
 
 class Descent(NamedTuple):
@@ -25,6 +27,7 @@ class Descent(NamedTuple):
     path: list[Array]
     value: float
     converged: bool
+    gamma: Array  # the eigenvalues at the last d
 
 
 def newton(
@@ -38,6 +41,7 @@ def newton(
     high = np.diag(F.S)
     low, n = settings.lower * high, len(starts)
     d, step, value = np.array(starts), np.zeros_like(starts), np.full(n, np.inf)
+    gamma = np.empty_like(d)
     paths: list[list[Array]] = [[] for _ in starts]
     steps_left = np.full(n, min(settings.max_iter, MAX_STEPS) + 1)
     converged = np.zeros(n, dtype=bool)
@@ -51,8 +55,8 @@ def newton(
         fell = at.value < value[i] + noise * (1 + at.value**0.5)
         if not fell.all():  # those starts try half of their step next time
             step[i[~fell]] /= 2
-            i, noise, at = i[fell], noise[fell], Point(*(part[fell] for part in at))
-        d[i], value[i] = at.d, at.value
+            i, noise, at = i[fell], noise[fell], at.only(fell)
+        d[i], value[i], gamma[i] = at.d, at.value, at.gamma
         steps_left[i] -= 1
         for k, point in zip(i, at.d, strict=True):
             paths[k].append(point)
@@ -60,17 +64,17 @@ def newton(
         g = F.gradient(at)
         can_move = (at.d > low) | (g < 0)
         converged[i] = abs(g * at.d * can_move).max(axis=1) < 100 * noise  # level, but for rounding
-        if not converged[i].all():
+        if known:
+            joins[i] = _joined(at.d, at.value + noise, known, high)
+        going = ~converged[i] & (joins[i] < 0)
+        if going.any():
+            i, g, at = i[going], g[going], at.only(going)
             held = (at.d < AT_BOUND * low) & (g > 0)
             step[i] = _step(F, at, g, held, scoring=bool(known) and attempt < SCORING_STEPS)
             move = abs((at.d + step[i]).clip(low, high) - at.d) / high
-            converged[i] |= move.max(axis=1) < min(settings.tol, TIGHT)
-        if known:
-            joins[i] = _joined(at.d, at.value + noise, known, high)
-    return [
-        Descent(paths[k], value[k], bool(converged[k])) if joins[k] < 0 else known[joins[k]]
-        for k in range(n)
-    ]
+            converged[i] = move.max(axis=1) < min(settings.tol, TIGHT)
+    ends = [Descent(paths[k], value[k], bool(converged[k]), gamma[k]) for k in range(n)]
+    return [ends[k] if joins[k] < 0 else known[joins[k]] for k in range(n)]
 
 
 def _joined(d: Array, values: Array, known: Sequence[Descent], variances: Array) -> Array:
@@ -96,9 +100,11 @@ def _step(F: UnweightedLeastSquares, at: Point, g: Array, held: Array, scoring: 
     slope = (g * scale)[..., None]
     if scoring:
         uphill = np.linalg.solve(H + 1e-6 * I, slope)
+    elif eigenvalues_exceed(H, FLAT):  # as they do near a minimum
+        uphill = np.linalg.solve(H, slope)
     else:
         curvatures, V = np.linalg.eigh(H)  # a negative one would lead uphill, so take its size
-        uphill = V @ (V.mT @ slope / np.maximum(abs(curvatures), 1e-10)[..., None])
+        uphill = V @ (V.mT @ slope / np.maximum(abs(curvatures), FLAT)[..., None])
     step = -scale * uphill[..., 0]
     longest = (abs(step) * ~held / variances).max(axis=1, keepdims=True)
     return step / np.maximum(2 * longest, 1)

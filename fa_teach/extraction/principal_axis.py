@@ -32,9 +32,9 @@ def principal_axis(S: Array, m: int, settings: Settings) -> Estimate:
     if estimate.converged and not finish:
         return estimate
     rest = replace(settings, max_iter=settings.max_iter - PLAIN_STEPS)
-    [(path, _, converged)] = newton(UnweightedLeastSquares(S, m), estimate.d[None], rest)
-    history = [*estimate.history, *(np.diag(S) - d for d in path[1:])]
-    return _held(principal_loadings(reduce(S, history[-1]), m), S, history, converged)
+    [end] = newton(UnweightedLeastSquares(S, m), estimate.d[None], rest)
+    history = [*estimate.history, *(np.diag(S) - d for d in end.path[1:])]
+    return _held(principal_loadings(reduce(S, history[-1]), m), S, history, end.converged)
 
 
 def settle(S: Array, m: int, settings: Settings, factor: Factoring) -> Estimate:

@@ -48,7 +48,7 @@ def _best(found: list[Descent]) -> Descent:
 
 def _clear_cut(F: UnweightedLeastSquares, end: Descent) -> bool:
     """Whether the weakest factor is substantial, and the best one left out is slight beside it."""
-    last, left_out = F.strength(F.at(end.path[-1][None]).gamma[0, F.m - 1 : F.m + 1])
+    last, left_out = F.strength(end.gamma[F.m - 1 : F.m + 1])
     return left_out < 1 < last and last > CLEAR_GAP * left_out and not _near_bound(F, end)
 
 

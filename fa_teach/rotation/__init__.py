@@ -19,7 +19,7 @@ from fa_teach.language import tr
 from fa_teach.rotation import criteria, oblique, orthogonal
 from fa_teach.rotation.descent import COLLAPSED, descend
 from fa_teach.rotation.orthogonal import unit_rows
-from fa_teach.rotation.search import best_axes, clear_axes, swept_axes
+from fa_teach.rotation.search import best_axes, clear_axes, slanted_axes, swept_axes
 from fa_teach.validation.arguments import Array, as_matrix, check_choice, check_count, check_range
 from fa_teach.validation.errors import InputError
 
@@ -116,11 +116,9 @@ def oblimin(A: ArrayLike, delta: float = 0, normalize: bool = True) -> Oblique:
     check_range(delta, "delta", -9999, 0.8)  # the range that SPSS allows
     A = as_matrix(A)
     criterion = partial(criteria.oblimin, delta=delta)
-
-    def search(B: Array) -> Array:
-        [U] = clear_axes(B[None], criterion, oblique=True) if delta == 0 else [None]
-        return best_axes(B, criterion, oblique=True) if U is None else U
-
+    search = partial(best_axes, criterion=criterion, oblique=True)
+    if delta == 0:
+        search = partial(slanted_axes, criterion=criterion, few_may_do=True)
     return _oblique(A, _transformation(A, _scaled(A, normalize), search))
 
 
@@ -139,8 +137,11 @@ def geomin(A: ArrayLike, epsilon: float = 0.01, normalize: bool = True) -> Obliq
     """
     check_range(epsilon, "epsilon", 1e-5, 1)
     A = as_matrix(A)
+    criterion = partial(oblique.geomin, epsilon=epsilon)
+    search = partial(best_axes, criterion=criterion, oblique=True)
+    if normalize and epsilon == 0.01:  # the short cut was tested for no other setting
+        search = partial(slanted_axes, criterion=criterion, few_may_do=False)
     B = unit_rows(A) if normalize else A  # not rescaled, since ε is in the units of the loadings
-    search = partial(best_axes, criterion=partial(oblique.geomin, epsilon=epsilon), oblique=True)
     return _oblique(A, _transformation(A, B, search))
 
 

@@ -20,26 +20,28 @@ MEMORY = 0.8  # the weight of the past in the running average of values that a s
 
 
 def descend(
-    A: Array, criterion: Criterion, starts: Array, oblique: bool, tol: float
+    A: Array, criterion: Criterion, starts: Array, oblique: bool, tol: float | Array
 ) -> tuple[Array, Array, Array]:
     """Step downhill from each start. Return the axes, their values, and which ones settled.
 
-    A is one matrix of loadings, or a stack with one for each start.
+    The starts may share one matrix of loadings, A, and one `tol`, or each have its own.
     """
     U, active = starts, np.arange(len(starts))
     value, G, sound = _evaluate(A, criterion, U, oblique)
     length, allowed = np.full(len(U), 0.5), value
     ends, values, settled = U.copy(), value.copy(), np.zeros(len(U), dtype=bool)
+    level = np.full(len(U), tol**2)
     for _ in range(MAX_STEPS):
         slope = _dot(G, G)
-        moving = (slope > tol**2) & sound & (length > SHORTEST)
+        moving = (slope > level) & sound & (length > SHORTEST)
         if not moving.all():  # record where the starts are, and go on with those that move
             ends[active], values[active] = U, value
-            settled[active] = sound & (slope <= (10 * tol) ** 2)  # rounding can stop one just short
+            settled[active] = sound & (slope <= 100 * level)  # rounding can stop one just short
             if not moving.any():
                 break
             active, U, G, value = active[moving], U[moving], G[moving], value[moving]
             slope, length, allowed = slope[moving], length[moving], allowed[moving]
+            level = level[moving]
             if A.ndim == 3:
                 A = A[moving]
         new_U = _move(U, length[:, None, None] * G, oblique)

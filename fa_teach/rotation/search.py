@@ -5,28 +5,34 @@ The columns of U are the new axes, as unit vectors.
 """
 
 from functools import partial
+from math import ceil
 
 import numpy as np
 
-from fa_teach.algebra.multistart import SAME, first_best, searched_enough
+from fa_teach.algebra.multistart import SAME, first_best, starts_needed
 from fa_teach.language import tr
 from fa_teach.rotation import criteria, orthogonal
 from fa_teach.rotation.descent import Criterion, descend
+from fa_teach.rotation.proof import proved_best
 from fa_teach.validation.arguments import Array
 from fa_teach.validation.errors import InputError
 
 SETTLED = 1e-7  # a sweep that moves no loading so far leaves less than that still to go
-MAX_SWEEPS = 20  # a clear structure settles in about half as many
 ROUGH, FINE = 1e-5, 1e-8  # the gradient at which starts are compared, and at which the best stops
 
 # How clear a structure is: the share of its communality that a variable has on its main factor, on
 # average. In 13,000 simulated rotations, the sweeps from one start missed the best optimum six
 # times, and never with a share above 0.82.
-BEYOND_DOUBT = 0.9  # the sweeps need no other start
+BEYOND_DOUBT = 0.9  # the sweeps need no other start, and no proof
 CLEAR = 0.75  # a few starts are enough, if they agree
 FEW = 4
 OWN_VARIABLES = 3  # a factor needs three variables to be identified
 OWN_SHARE = 0.3  # of a variable's communality, for it to count among those
+
+# The same shares, on oblique axes through the markers. Geomin gains an optimum when the variables
+# of a factor split into two bundles. So every share must be high, and not only their mean.
+TIGHT_BUNDLES = 0.95  # for every variable: one start is enough
+PROMISING = 0.6  # on average. Below this, a few starts are not worth trying
 
 # These set the effort. benchmarks/numerics_optima.py counts the optima that it misses.
 BATCH = 32  # random starts that descend together
@@ -38,18 +44,19 @@ UNSEEN = 0.003  # the largest share of starts that may lead to an optimum not ye
 def swept_axes(A: Array, gamma: float, normalize: bool) -> Array:
     """The best orthogonal axes, by lesson 07's sweeps.
 
-    Other starts go to `descend`, which takes them all at once. For 32 starts of 25 variables and
-    8 or 12 factors, that is 20 times as fast as sweeping from each.
+    Unless their peak is surely the highest, other starts go to `descend`, which takes them all at
+    once. For 32 starts of 25 variables and 8 or 12 factors, that is 20 times as fast as sweeping
+    from each.
     """
-    U, settled = _sweep(A, marker_axes(A), gamma, normalize)
+    criterion = partial(criteria.orthomax, gamma=gamma)
+    U, settled = _sweep(A, _nearest_turn(marker_axes(A)), gamma, normalize)
     if len(U) == 2:  # in one plane, the best angle is exact
         return U
-    if settled and clarity(A @ U) > BEYOND_DOUBT:
+    if not settled:
+        [U], _, [settled] = descend(A, criterion, U[None], oblique=False, tol=FINE)
+    if settled and (main_shares(A @ U).mean() > BEYOND_DOUBT or proved_best(A @ U, gamma)):
         return U
-    criterion = partial(criteria.orthomax, gamma=gamma)
-    [rival] = clear_axes(A[None], criterion, oblique=False, tol=ROUGH)
-    if rival is None:
-        rival = best_axes(A, criterion, oblique=False)
+    rival = best_axes(A, criterion, oblique=False)
     (ours, theirs), _ = criterion(A @ np.array([U, rival]))
     if settled and ours < theirs + SAME:
         return U
@@ -58,28 +65,45 @@ def swept_axes(A: Array, gamma: float, normalize: bool) -> Array:
 
 def _sweep(A: Array, start: Array, gamma: float, normalize: bool) -> tuple[Array, bool]:
     """The axes that the sweeps reach from a start, and whether they have settled there."""
-    rotated = A @ start
-    for _ in range(MAX_SWEEPS):
+    rotated, allowed = A @ start, 1.0
+    while True:
         before = rotated
         rotated = orthogonal.varimax(before, 1, gamma, normalize)
-        settled = bool(abs(rotated - before).max() < SETTLED)
+        move = float(abs(rotated - before).max())
+        if not SETTLED < move < allowed:
+            return _nearest_turn(A.T @ rotated), move <= SETTLED  # the turn from A (Procrustes)
+        allowed /= 2  # sweeps that do not halve their moves would take dozens to settle
+
+
+def slanted_axes(A: Array, criterion: Criterion, few_may_do: bool) -> Array:
+    """The best oblique axes for quartimin or the usual geomin, from as few starts as are safe.
+
+    Only quartimin has so few optima that the agreement of a few starts means something.
+    """
+    start = marker_axes(A)
+    shares = main_shares(A @ np.linalg.pinv(start.T))
+    if shares.min() > TIGHT_BUNDLES:
+        [U], _, [settled] = descend(A, criterion, start[None], oblique=True, tol=FINE)
         if settled:
-            break
-    return _nearest_turn(A.T @ rotated), settled  # the turn from A to `rotated` (Procrustes)
+            return U
+    if few_may_do and shares.mean() > PROMISING:
+        [agreed] = clear_axes(A[None], criterion, oblique=True)
+        if agreed is not None:
+            return agreed
+    return best_axes(A, criterion, oblique=True)
 
 
-def clear_axes(
-    stack: Array, criterion: Criterion, oblique: bool, tol: float = FINE
-) -> list[Array | None]:
+def clear_axes(stack: Array, criterion: Criterion, oblique: bool) -> list[Array | None]:
     """For each A in a stack, the clear structure on which a few starts agree, or else None."""
     n, _, m = stack.shape
     starts = _random_turns(np.random.default_rng(0), FEW, m)
     starts[0] = np.eye(m)
     each_A, each_start = stack.repeat(FEW, axis=0), np.tile(starts, (n, 1, 1))
-    ends, values, settled = descend(each_A, criterion, each_start, oblique, tol)
+    each_tol = np.tile([FINE] + [ROUGH] * (FEW - 1), n)  # the others need only agree with the first
+    ends, values, settled = descend(each_A, criterion, each_start, oblique, each_tol)
     agreed = settled.reshape(n, FEW).all(axis=1) & (np.ptp(values.reshape(n, FEW), axis=1) < SAME)
     return [
-        U if same and clarity(A @ np.linalg.inv(U.T)) > CLEAR else None
+        U if same and main_shares(A @ np.linalg.inv(U.T)).mean() > CLEAR else None
         for A, U, same in zip(stack, ends[::FEW], agreed, strict=True)
     ]
 
@@ -89,42 +113,43 @@ def best_axes(A: Array, criterion: Criterion, oblique: bool) -> Array:
     p, m = A.shape
     generator = np.random.default_rng(0)
     ends, values = np.empty((0, m, m)), np.empty(0)
-    for batch in range(np.clip(MAX_WORK // (p * m * m), 1, MAX_BATCHES)):
-        starts = _random_turns(generator, BATCH, m)
-        if batch == 0:
+    batches, left = 1, min(max(MAX_WORK // (p * m * m), 1), MAX_BATCHES)
+    while batches > 0:
+        starts = _random_turns(generator, batches * BATCH, m)
+        if not len(values):
             starts[0] = np.eye(m)
         U, value, settled = descend(A, criterion, starts, oblique, ROUGH)
         ends, values = np.concatenate([ends, U[settled]]), np.append(values, value[settled])
-        if not len(values) or searched_enough(values, UNSEEN):
-            break
-    if not len(values):
-        raise InputError(
-            tr(
-                "The rotation did not settle from any start. If it is oblique, the factors are "
-                "collapsing into one another: lower delta, or fit fewer factors."
+        if not len(values):
+            raise InputError(
+                tr(
+                    "The rotation did not settle from any start. If it is oblique, the factors "
+                    "are collapsing into one another: lower delta, or fit fewer factors."
+                )
             )
-        )
+        left -= batches  # then take together all the batches that will surely be needed
+        batches = min(left, ceil((starts_needed(values, UNSEEN) - len(values)) / BATCH))
     [U], _, _ = descend(A, criterion, ends[[first_best(values)]], oblique, FINE)
     return U
 
 
 def marker_axes(A: Array) -> Array:
-    """A start: orthogonal axes close to m variables that point in very different directions."""
+    """A start: axes through m variables that point in very different directions."""
     rest, markers = A, []
     for _ in range(A.shape[1]):
         squares = np.vecdot(rest, rest)
         i = squares.argmax()  # the variable of which the markers so far explain least
         markers.append(i)
         rest = rest - np.outer(rest @ rest[i], rest[i]) / (squares[i] or 1)
-    return _nearest_turn(A[markers].T)
+    return orthogonal.unit_rows(A[markers]).T
 
 
-def clarity(P: Array) -> float:
-    """The mean share that a variable has on its main factor, or 0 if a factor has too few."""
+def main_shares(P: Array) -> Array:
+    """The share that each variable has on its main factor, or zeros if a factor has too few."""
     shares = orthogonal.unit_rows(P) ** 2
     if (shares > OWN_SHARE).sum(axis=0).min() < OWN_VARIABLES:
-        return 0.0
-    return float(shares.max(axis=1).mean())
+        return np.zeros(len(P))
+    return shares.max(axis=1)
 
 
 def _random_turns(generator: np.random.Generator, n: int, m: int) -> Array:

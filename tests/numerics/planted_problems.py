@@ -20,6 +20,46 @@ def hard_problem(seed, largest=16):
     return X, int(np.clip(k + rng.choice([-2, -1, 0, 0, 1, 1, 2, 3]), 1, fa.max_factors(p)))
 
 
+def rival_problem(seed):
+    """Clusters of variables that compete for the factors, and so give close optima.
+
+    Some clusters lie between two factors. Some pairs of variables share more than the factors.
+    """
+    rng = np.random.default_rng(seed)
+    k = int(rng.integers(2, 7))
+    directions = list(np.eye(k))
+    for _ in range(rng.integers(0, 4)):
+        first, second = rng.permutation(np.eye(k))[:2]
+        angle = np.radians(rng.uniform(-45, 45))
+        directions.append(np.cos(angle) * first + np.sin(angle) * second)
+    sizes = rng.integers(3, 8, len(directions))
+    A = np.repeat(directions, sizes, axis=0)
+    A += rng.normal(0, rng.choice([0, 0.05, 0.15]), A.shape)
+    Phi = fa.reduce(np.full((k, k), rng.choice([0, 0.3, 0.6])), np.ones(k))
+    lengths = np.repeat(rng.uniform(0.45, 0.85, len(sizes)), sizes) + rng.uniform(-0.1, 0.1, len(A))
+    A *= (lengths / np.sqrt(fa.communalities(A, Phi)))[:, None]
+    R = fa.reduce(A @ Phi @ A.T, np.ones(len(A)))
+    for pair in rng.permutation(len(A))[: 2 * rng.integers(0, 3)].reshape(-1, 2):
+        R[pair, pair[::-1]] += rng.uniform(0.3, 0.95) * np.sqrt(np.prod(1 - lengths[pair] ** 2))
+    rows = rng.standard_normal((rng.choice([100, 300, 3000]), len(R))) @ np.linalg.cholesky(R).T
+    return rows, int(np.clip(k + rng.choice([-1, 0, 0, 0, 1]), 1, fa.max_factors(len(R))))
+
+
+def bundled_loadings(seed):
+    """Unrotated loadings with a bundle of variables on each factor. Half of the bundles split."""
+    rng = np.random.default_rng(seed)
+    m = int(rng.integers(2, 9))
+    axes, widest, rows = np.eye(m), rng.choice([0.2, 0.35]), []
+    for j in range(m):
+        rows += [axes[j]] * rng.integers(3, 7)
+        if rng.random() < 0.5:
+            other = axes[(j + rng.integers(1, m)) % m]
+            rows += [axes[j] + rng.uniform(-widest, widest) * other] * rng.integers(2, 7)
+    P = rng.normal(rows, rng.choice([0.001, 0.01, 0.03])) * rng.uniform(0.3, 0.7, (len(rows), 1))
+    Phi = fa.reduce(np.full((m, m), rng.choice([0, 0.3, 0.6, 0.8, 0.95])), np.ones(m))
+    return fa.principal_loadings(P @ Phi @ P.T, m)
+
+
 def discrepancy(method, R, Sigma):
     """The textbook discrepancy, and its gradient in the diagonal of Sigma."""
     E = Sigma - R

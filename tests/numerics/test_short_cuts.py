@@ -1,0 +1,87 @@
+"""A search that stops early ends where the full search does."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from planted_problems import bundled_loadings, complexity, rival_problem, unit_rows
+
+import fa_teach as fa
+from fa_teach.algebra.multistart import starts_needed
+from fa_teach.rotation import GAMMA, criteria, oblique, search
+from fa_teach.rotation.descent import descend
+from fa_teach.rotation.proof import proved_best
+
+OBLIQUE = {"oblimin": criteria.oblimin, "geomin": oblique.geomin}
+
+
+def loadings_with_peaks(n):
+    """Loadings with no structure. With more factors and rows of one length, they have rivals."""
+    for seed in range(n):
+        rng, m = np.random.default_rng(seed), 3 + seed % 3
+        yield rng.normal(0, 0.4, (3 * m, m))
+        A = rng.normal(size=(m + 6, m + 3))
+        yield unit_rows(A, A)
+
+
+@pytest.mark.parametrize("name", GAMMA)
+def test_only_the_highest_peak_is_ever_proved_best(name):
+    proved = lower_peaks = 0
+    for seed, A in enumerate(loadings_with_peaks(40)):
+        rng, m = np.random.default_rng(seed), A.shape[1]
+        gamma, starts = GAMMA[name](*A.shape), np.linalg.qr(rng.normal(size=(12, m, m)))[0]
+        ends, values, settled = descend(
+            A, partial(criteria.orthomax, gamma=gamma), starts, False, 1e-8
+        )
+        for U, value in zip(ends[settled], values[settled], strict=True):
+            lower = value > values.min() + 1e-9
+            sure = proved_best(A @ U, gamma)
+            assert not (sure and lower), seed
+            proved += sure
+            lower_peaks += lower
+    assert proved > 50
+    assert lower_peaks > 5
+
+
+def test_varimax_of_a_real_questionnaire_needs_no_other_start(monkeypatch):
+    model = fa.fit(fa.datasets.load("bfi").dropna(), 5)
+    monkeypatch.delattr(search, "descend")
+    assert model.rotate("varimax").rotation == "varimax"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", OBLIQUE)
+def test_bundles_end_where_the_full_search_does(name, monkeypatch):
+    n_starts = []
+
+    def counted(A, criterion, starts, *rest, **named):
+        n_starts[-1] += len(starts)
+        return descend(A, criterion, starts, *rest, **named)
+
+    for seed in range(12):
+        A = bundled_loadings(seed)
+        B = unit_rows(A, A)
+        best = oblique.slant(B, search.best_axes(B, OBLIQUE[name], oblique=True))[0]
+        n_starts.append(0)
+        with monkeypatch.context() as patch:
+            patch.setattr(search, "descend", counted)
+            reached = unit_rows(getattr(fa, name)(A).pattern, A)
+        assert complexity(name, reached) <= complexity(name, best) + 1e-9, seed
+    assert 3 <= n_starts.count(1) < len(n_starts)  # both routes were tried
+
+
+@pytest.mark.parametrize("seed", [302499, 303077])
+def test_geomin_does_not_trust_a_structure_that_is_only_clear_on_average(seed):
+    X, m = rival_problem(seed)
+    A = fa.fit(X, m, max_iter=5, quiet=True).loadings.to_numpy()
+    B = unit_rows(A, A)
+    best = oblique.slant(B, search.best_axes(B, oblique.geomin, oblique=True))[0]
+    assert search.main_shares(best).mean() > 0.97
+    assert_allclose(fa.align(unit_rows(fa.geomin(A).pattern, A), best), best, atol=1e-6)
+
+
+def test_the_starts_needed_are_the_fewest_that_meet_the_rule():
+    for w in range(1, 30):
+        n = starts_needed(np.arange(w), unseen=0.003)
+        assert 0.003 * (n - 1) * (n - 2) <= w * (w + 1) < 0.003 * n * (n - 1)
