@@ -10,8 +10,9 @@ from nbval.kernel import RunningKernel
 
 collect_ignore_glob = ["course/*/exercises.ipynb"]  # blank: tests/course runs their masters
 collect_ignore_glob += ["course/progress.ipynb"]  # it shows nothing unless a person runs it
-if sys.platform != "linux":  # these are made of Linux's system calls
-    collect_ignore = ["autograder/engine/confinement.py", "autograder/engine/server.py"]
+LINUX_ONLY = "confinement", "server"  # these are made of Linux's system calls
+if sys.platform != "linux":
+    collect_ignore = [f"autograder/engine/sandbox/{name}.py" for name in LINUX_ONLY]
 
 # For the kernels and commands that tests start: there is a worker on every core already.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

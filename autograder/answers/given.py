@@ -1,17 +1,21 @@
 """Keep each personal table as it was given, whatever the student then does to their copy."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from autograder.answers import personal
 from autograder.answers.mistakes import Mistake
 from fa_teach.language import sentences, tr
 
-Table: TypeAlias = pd.DataFrame | pd.Series
+if TYPE_CHECKING:  # the grader's own process reads only the cells, and need not wait for pandas
+    import pandas as pd
+
+    Table: TypeAlias = pd.DataFrame | pd.Series
+
 Notebook = dict[str, Any]  # its global names
 
 MAX_LINE = 300  # characters that are searched, so that no line takes long

@@ -23,6 +23,7 @@ str((table**2).sum(axis=1).sort_values()), str(table.round(2).T), table["F1"].ab
 x, y = sp.symbols("x y")
 M = sp.Matrix([[x, sp.sqrt(y)], [sp.cos(x), 0.5]])
 sp.simplify((M * M.T).det()), sp.solve(x**2 - y, x), str(M.diff(x).subs(x, 1).doit())
+sp.sin((sp.pi / 2 - sp.acos(x)) / 2), sp.cos(sp.pi / 4 - x), sp.sqrt((1 - x**2) / 2), sp.log(2 * y)
 (table @ table.T).loc["a"].to_numpy(), table.iloc[:2].copy().equals(table), table.corr()
 [A, table, table["F1"], M, {"a"}, {"a": 1}, ...]
 """
