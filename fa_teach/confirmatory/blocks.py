@@ -25,6 +25,7 @@ def precision(n: int, S: Array, share: float = 1) -> type:
     """The kind of number in which to add up n rows' fourth moments, if their covariances are S.
 
     Seven digits take half as long as sixteen, and are far more than sampling error leaves true.
+    They move χ² by about 1e-7 of itself, which shows in its third decimal if it is in thousands.
     But the weights magnify rounding by 1/λ², so nearly dependent variables keep all sixteen.
     With gaps, it is 1/λ² over the least `share` of the rows that answer both of a pair.
     """

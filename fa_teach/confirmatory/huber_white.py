@@ -18,7 +18,7 @@ def observed_layers(sample: Rows, at: Parameters, cells: Cells) -> tuple[Array, 
     else:
         rows = Completed(Patterns(sample.X, sample.mean, sample.S), at.mu, at.Sigma)
     D, score = weighted_jacobian(at, cells), rows.sample.score(at, cells)
-    information = D.T @ (rows.H(observed=True) @ D) - _bending(at, cells, sample.pull(at))
+    information = rows.information(D, observed=True) - _bending(at, cells, sample.pull(at))
     return information, rows.meat(at, cells) + np.outer(score, score) / sample.n
 
 

@@ -58,8 +58,7 @@ class RowsWithGaps(Rows):
         return float(self._least + self._answers @ np.log(2 * np.pi * unit**2))
 
     def curvature(self, at: Parameters, cells: Cells) -> Array:
-        D = weighted_jacobian(at, cells)
-        return D.T @ (self.completed(at).H(observed=False) @ D)
+        return self.completed(at).information(weighted_jacobian(at, cells), observed=False)
 
     def meat(self, at: Parameters, cells: Cells) -> Array:
         return self.completed(at).meat(at, cells)

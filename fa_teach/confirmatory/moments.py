@@ -89,7 +89,7 @@ class Rows(Sample):
 
     @cached_property
     def _fourth_moments(self) -> Array:
-        return fourth_moments(self.X, np.arange(self.n), self.mean, precision(self.n, self.S))
+        return fourth_moments(self.X, self.mean, precision(self.n, self.S))
 
 
 def about_their_mean(squares: Array) -> Array:

@@ -58,8 +58,8 @@ def transform(M: Array, A: Array) -> Array:
     return M
 
 
-def fourth_moments(X: Array, rows: Array, origin: Array, kind: type) -> Array:
-    """The sums of y[a] y[b] y[c] y[d] over these rows of X, where y = (1, x − origin).
+def fourth_moments(X: Array, origin: Array, kind: type) -> Array:
+    """The sums of y[a] y[b] y[c] y[d] over the rows of X, where y = (1, x − origin).
 
     The order of the four does not matter, so only those with a ≤ b ≤ c ≤ d are needed. That is a
     third of the work of multiplying every pair by every other. `unpacked` gives them all.
@@ -67,8 +67,8 @@ def fourth_moments(X: Array, rows: Array, origin: Array, kind: type) -> Array:
     size = X.shape[1] + 1
     ends, _ = _layout(size)
     packed = np.zeros(ends[-1])  # the blocks are added with every digit, or their errors would grow
-    for block in blocks(len(rows), size * size // 4):
-        Y: Array = np.array(with_one(X[rows[block]] - origin).T, kind, order="C")
+    for block in blocks(len(X), size * size // 4):
+        Y: Array = np.array(with_one(X[block] - origin).T, kind, order="C")
         cd = np.empty((size * (size + 1) // 2, Y.shape[1]), kind)
         for c, own in enumerate(places(size).diagonal()):
             np.multiply(Y[c], Y[c:], out=cd[own : own + size - c])
@@ -76,6 +76,30 @@ def fourth_moments(X: Array, rows: Array, origin: Array, kind: type) -> Array:
             ab = np.vstack([Y[: b + 1] * Y[b] for b in run])
             total += (ab @ cd[places(size)[run[0], run[0]] :].T).ravel()
     return packed.astype(kind, copy=False)
+
+
+def change_column(packed: Array, Y: Array, j: int, new: Array) -> None:
+    """Bring the fourth moments up to date, as column j of these rows y takes `new` values.
+
+    Only the sums that have y[j] in them change. One that has it k times gains newᵏ − oldᵏ times
+    its other factors. So a gap takes 4/p of the work of a whole row.
+    """
+    size, old = Y.shape[1], Y[:, j]
+    once, twice, thrice, four_times = ((new**k - old**k).astype(packed.dtype) for k in (1, 2, 3, 4))
+    Y = np.array(Y.T, packed.dtype, order="C")
+    jjjc = Y @ thrice
+    jjjc[j] = four_times.sum()
+    jjbc = (Y * twice) @ Y.T
+    jjbc[j] = jjbc[:, j] = jjjc
+    jabc = np.empty((size, size, size), packed.dtype)
+    for middle, y in enumerate(Y):  # only a ≤ b ≤ c are needed
+        below, above = slice(middle + 1), slice(middle, size)
+        jabc[below, middle, above] = (Y[below] * (y * once)) @ Y[above].T
+    jabc[j] = jabc[:, j] = jabc[:, :, j] = jjbc
+    a, b, c = _triples(size)
+    lower = np.minimum(j, a), np.clip(j, a, b)  # j, a, b and c, put in order
+    upper = np.clip(j, b, c), np.maximum(j, c)
+    packed[_layout(size)[1][lower] + places(size)[upper]] += jabc[a, b, c]
 
 
 def unpacked(packed: Array, p: int) -> Array:
@@ -91,6 +115,13 @@ def unpacked(packed: Array, p: int) -> Array:
         M[first : first + size - a, first:] = sums
         M[first:, first : first + size - a] = sums.T
     return M
+
+
+@cache
+def _triples(size: int) -> tuple[Array, ...]:
+    """Every a, b and c with a ≤ b ≤ c."""
+    a, b, c = np.ogrid[:size, :size, :size]
+    return np.nonzero((a <= b) & (b <= c))
 
 
 def _runs(size: int) -> list[range]:

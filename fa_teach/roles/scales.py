@@ -33,7 +33,7 @@ class Span(NamedTuple):
 def count_values(X: pd.DataFrame) -> dict[str, pd.Series]:
     """How often each value occurs. To save memory, only the outer 100 at each end are counted."""
     counts = {}
-    for name, x in X.items():
+    for name, x in X.reset_index(drop=True).items():  # or `dropna` would copy the rows' names too
         values, times = np.unique(x.dropna(), return_counts=True)
         outer = np.r_[:100, -100:0] if len(values) > 200 else slice(None)
         counts[name] = pd.Series(times[outer], values[outer])

@@ -47,7 +47,9 @@ def _about_the_estimator(a: ConfirmatoryFindings) -> Iterator[Alarm]:
     X, items, model = a.sample.data, a.sample.items, a.model
     if X is None or items is None or model.estimator == "wlsmv":
         return
-    suited = choose(X[list(model.loadings.index)].dropna(how="all"), None, a.options.missing)
+    suited = model.method
+    if a.options.estimator is not None:
+        suited = choose(X[list(model.loadings.index)].dropna(how="all"), None, a.options.missing)
     if suited.estimator == "wlsmv" or model.estimator == "ml" != suited.estimator:
         asked, better = model.method.name, suited.name
         yield as_alarm(
