@@ -20,7 +20,7 @@ from autograder.engine.processes.pair import Pair
 from fa_teach.validation.errors import InputError
 
 MAX_WORKERS = 8  # one server forks for all of them, so more would only queue for it
-_WORTH_REHEARSING = 3  # submissions; a rehearsal takes about as long as a run without one
+_MANY = 3  # submissions that repay a rehearsal, which takes about as long as a run without one
 
 
 class Grader:
@@ -73,9 +73,9 @@ class Grader:
         Diagnoses and notes are in the current language.
         """
         rest = iter(submissions)
-        first = list(islice(rest, _WORTH_REHEARSING))
+        first = list(islice(rest, _MANY))
         waiting = chain(first, rest)
-        job = Job.of(master, files, rehearse=len(first) == _WORTH_REHEARSING)
+        job = Job.of(master, files, is_for_many=len(first) == _MANY)
         running: set[Future[Outcome[Key]]] = set()
         with self._launcher.prepared_for(job):
             while True:
@@ -97,7 +97,7 @@ class Grader:
 
         The findings go by grade id. Other notebooks can be run meanwhile.
         """
-        return self._threads.submit(self._probe, master, Job.of(master, files, rehearse=False))
+        return self._threads.submit(self._probe, master, Job.of(master, files, is_for_many=False))
 
     def _probe(self, master: NotebookNode, job: Job) -> dict[str, Probe]:
         with self._launcher.prepared_for(job):

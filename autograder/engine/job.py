@@ -28,9 +28,10 @@ class Job:
     test_imports: list[str]
     checks: list[str]  # the names of the questions that use the course's `check`
     rehearsal: list[str]  # cells to run, so that the libraries fill their caches
+    is_for_many: bool  # there are enough submissions to repay the slower preparations
 
     @classmethod
-    def of(cls, master: NotebookNode, files: Sequence[Path], rehearse: bool) -> Self:
+    def of(cls, master: NotebookNode, files: Sequence[Path], is_for_many: bool) -> Self:
         shares = supporting.shares(master, supporting.files_used(master, files))
         secret = {path for path, share in shares.items() if not share.is_given}
         given = folders.read(path for path in files if path not in secret)
@@ -43,7 +44,8 @@ class Job:
             public_imports=[statement for step in steps for statement in step.imports],
             test_imports=sorted(tested.statements),
             checks=[s.name for s in steps if s.kind == "test" and "check" in words(s.visible)],
-            rehearsal=_rehearsal(master) if rehearse else [],
+            rehearsal=_rehearsal(master) if is_for_many else [],
+            is_for_many=is_for_many,
         )
 
 

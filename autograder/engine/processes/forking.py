@@ -111,6 +111,9 @@ class ForkingLauncher(Launcher):
                 server.prepare("rehearse", source)
             for step in job.steps:
                 server.prepare("compile", step.visible, step.hidden)
+            if job.is_for_many:
+                self._first.prepare("gather")
+                server.prepare("gather")
             yield
         finally:
             del self._test_servers[job]
@@ -138,13 +141,12 @@ class ForkingLauncher(Launcher):
         their_reader, writer = os.pipe()
         reader, their_writer = os.pipe()
         channel = Channel(os.fdopen(reader, "rb"), os.fdopen(writer, "wb"))
+        cores = sorted(os.sched_getaffinity(0))  # those of the calling thread
         try:
-            pid = server.ask(["fork", str(folder)], [their_reader, their_writer])
+            pid = server.ask(["fork", str(folder), cores], [their_reader, their_writer])
         finally:
             os.close(their_reader)
             os.close(their_writer)
-        with suppress(OSError):  # it has ended already
-            os.sched_setaffinity(pid, os.sched_getaffinity(0))  # the cores of the calling thread
         return Process(channel, folder, self._limits, lambda: server.ask(["end", pid]))
 
     def _students(self, job: Job, libraries: Libraries) -> _Server:

@@ -21,7 +21,7 @@ import numpy as np
 from autograder.engine import folders
 from autograder.engine.channel import MAX_REQUEST, pack
 from autograder.engine.outcome import Limits
-from autograder.engine.sandbox import child, warming
+from autograder.engine.sandbox import child, huge_pages, warming
 from autograder.engine.sandbox.shell import Shell, make_shell
 
 Enclose = Callable[[str, int], None]  # what a fork does first, given its folder and its server
@@ -88,14 +88,16 @@ class _Server:
                 warming.rehearse(self._shell, source)
             case ["compile", *sources]:
                 warming.compile_cells(self._shell, sources)
+            case ["gather"]:
+                huge_pages.gather()
             case ["copy"]:
                 reply = os.fork()
                 if reply == 0:
                     self._become_server(*descriptors)
-            case ["fork", folder]:
+            case ["fork", folder, cores]:
                 reply = os.fork()
                 if reply == 0:
-                    self._become_child(folder, *descriptors)
+                    self._become_child(folder, cores, *descriptors)
                 self._living.add(reply)
             case ["end", pid]:
                 self._living.discard(pid)
@@ -110,8 +112,10 @@ class _Server:
         finally:
             os._exit(0)
 
-    def _become_child(self, folder: str, reader: int, writer: int) -> NoReturn:
+    def _become_child(self, folder: str, cores: list[int], reader: int, writer: int) -> NoReturn:
         try:
+            with suppress(OSError):  # a container may forbid it
+                os.sched_setaffinity(0, cores)
             channel = child.open_channel(reader, writer)
             _close_all_but(reader, writer)
             # Else a student could foresee the test runner's draws.
