@@ -36,7 +36,7 @@ def newton(
     """Descend from each start to a minimum of F.
 
     If some minima are `known`, these are further starts, which may lie anywhere. They begin with
-    scoring steps, and one that comes near a known minimum returns that descent.
+    scoring steps, and one that is about to land near a known minimum returns that descent.
     """
     high = np.diag(F.S)
     low, n = settings.lower * high, len(starts)
@@ -64,15 +64,14 @@ def newton(
         g = F.gradient(at)
         can_move = (at.d > low) | (g < 0)
         converged[i] = abs(g * at.d * can_move).max(axis=1) < 100 * noise  # level, but for rounding
+        if converged[i].all():
+            continue
+        held = (at.d < AT_BOUND * low) & (g > 0)
+        step[i] = _step(F, at, g, held, scoring=bool(known) and attempt < SCORING_STEPS)
+        ahead = (at.d + step[i]).clip(low, high)
+        converged[i] |= (abs(ahead - at.d) / high).max(axis=1) < min(settings.tol, TIGHT)
         if known:
-            joins[i] = _joined(at.d, at.value + noise, known, high)
-        going = ~converged[i] & (joins[i] < 0)
-        if going.any():
-            i, g, at = i[going], g[going], at.only(going)
-            held = (at.d < AT_BOUND * low) & (g > 0)
-            step[i] = _step(F, at, g, held, scoring=bool(known) and attempt < SCORING_STEPS)
-            move = abs((at.d + step[i]).clip(low, high) - at.d) / high
-            converged[i] = move.max(axis=1) < min(settings.tol, TIGHT)
+            joins[i] = _joined(ahead, at.value + noise, known, high)
     ends = [Descent(paths[k], value[k], bool(converged[k]), gamma[k]) for k in range(n)]
     return [ends[k] if joins[k] < 0 else known[joins[k]] for k in range(n)]
 

@@ -6,6 +6,7 @@ specific variance. So the other starts put some variables at the bound.
 """
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 
@@ -22,7 +23,7 @@ RIVAL = 1.25  # times the first minimum: another one as low as this suggests tha
 PROBES = 8  # the starts that look for any sign of another minimum
 BATCH = 32  # random starts that descend together
 HITS = 64  # once so many starts have reached the best minimum, a better one is unlikely
-FEW_VARIABLES = 12  # with so few, the full search is cheap enough to need no such sign
+FEW_VARIABLES = 12  # with so few, it is cheap to try each at the bound without such a sign
 MAX_STARTS = 300
 MAX_WORK = 600_000  # starts × p², so that a large problem gets fewer starts
 
@@ -69,16 +70,27 @@ def _starts(F: UnweightedLeastSquares, found: list[Descent]) -> Iterator[Array]:
         at_bound = draws[:, 1] <= F.m / (2 * p)
         return np.where(at_bound, 0, most * shares)
 
-    yield random_starts(PROBES)
-    close = [x.value for x in found if x.value < RIVAL * first.value + SAME]
-    if np.ptp(close) < DIFFERENT and not _near_bound(F, first) and p > FEW_VARIABLES:
-        return
+    def each_at_bound(end: Descent) -> Array:
+        """Lift every variable off the bound, and put each on it in turn."""
+        return np.maximum(end.path[-1], most / 2) * (1 - np.eye(p)[order])
+
     explored = None
-    while (best := _best(found)).value >= SAME:  # nothing can beat an exact fit
-        if best is not explored:  # lift every variable off the bound, and put each on it in turn
-            explored = best
-            yield np.maximum(best.path[-1], most / 2) * (1 - np.eye(p)[order])
-        elif sum(x.value < best.value + SAME for x in found) >= HITS:
+    if p <= FEW_VARIABLES or _near_bound(F, first):
+        explored = first
+        yield np.vstack([random_starts(PROBES), each_at_bound(first)])
+        all_agree = np.ptp([x.value for x in found]) < SAME
+        if all_agree and not _near_bound(F, first):  # at the bound, all can miss the best
             return
+    else:
+        yield random_starts(PROBES)
+        if np.ptp([x.value for x in found if x.value < RIVAL * first.value + SAME]) < DIFFERENT:
+            return
+    while (best := _best(found)).value >= SAME:  # nothing can beat an exact fit
+        missing = HITS - sum(x.value < best.value + SAME for x in found)
+        if best is not explored:
+            explored = best
+            yield each_at_bound(best)
+        elif missing > 0:
+            yield random_starts(BATCH * ceil(missing / BATCH))
         else:
-            yield random_starts(BATCH)
+            return

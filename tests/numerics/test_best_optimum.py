@@ -44,8 +44,13 @@ def test_no_start_of_another_optimiser_does_better(method):
 
 @pytest.mark.parametrize(
     ("method", "seed", "largest"),
-    [("uls", 5004, 30), ("ml", 7036, 14)],
-    ids=["a noise factor far stronger than the next", "a minimum that few starts reach"],
+    [("uls", 5004, 30), ("ml", 7036, 14), ("ml", 841212, 12), ("uls", 841689, 12)],
+    ids=[
+        "a noise factor far stronger than the next",
+        "a minimum that few starts reach",
+        "the first starts agree on the wrong variable at the bound",
+        "the first starts agree on one variable at the bound, and two are better",
+    ],
 )
 def test_a_first_minimum_that_looks_safe_is_not_trusted(method, seed, largest):
     X, m = hard_problem(seed, largest)

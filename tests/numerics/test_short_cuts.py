@@ -5,10 +5,19 @@ from functools import partial
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from planted_problems import bundled_loadings, complexity, rival_problem, unit_rows
+from planted_problems import (
+    bundled_loadings,
+    complexity,
+    discrepancy,
+    lowest_discrepancy,
+    rival_problem,
+    unit_rows,
+)
 
 import fa_teach as fa
 from fa_teach.algebra.multistart import starts_needed
+from fa_teach.extraction import restarts
+from fa_teach.extraction.newton import newton
 from fa_teach.rotation import GAMMA, criteria, oblique, search
 from fa_teach.rotation.descent import descend
 from fa_teach.rotation.proof import proved_best
@@ -79,6 +88,19 @@ def test_geomin_does_not_trust_a_structure_that_is_only_clear_on_average(seed):
     best = oblique.slant(B, search.best_axes(B, oblique.geomin, oblique=True))[0]
     assert search.main_shares(best).mean() > 0.97
     assert_allclose(fa.align(unit_rows(fa.geomin(A).pattern, A), best), best, atol=1e-6)
+
+
+def test_a_small_table_on_which_every_start_agrees_gets_no_second_batch(monkeypatch):
+    X, batches = fa.datasets.load("holzinger1939"), []
+
+    def counted(F, starts, *rest, **named):
+        batches.append(len(starts))
+        return newton(F, starts, *rest, **named)
+
+    monkeypatch.setattr(restarts, "newton", counted)
+    R, Sigma = X.corr().to_numpy(), fa.fit(X, 2, "ml").reproduced.to_numpy()
+    assert batches == [1, restarts.PROBES + 9]
+    assert discrepancy("ml", R, Sigma)[0] <= lowest_discrepancy("ml", R, 2, n_starts=10) + 1e-7
 
 
 def test_the_starts_needed_are_the_fewest_that_meet_the_rule():
