@@ -1,9 +1,9 @@
 """A whole factor analysis in one call, explained in plain words.
 
-`workflow` lists the steps. `source` and `sample` prepare the data, `exploring` finds the factors
-or `confirming` and `grouping` test them, and `scales` and `ranking` put them to use. `halves`
-and `model_file` lead from the one to the other. `findings` holds the numbers, `report` writes them
-up, `result` joins the two, and `saving` stores them.
+`workflow` lists the steps. `source`, `naming`, `background` and `sample` prepare the data,
+`exploring` finds the factors or `confirming` and `grouping` test them, and `scales` and `ranking`
+put them to use. `halves` and `model_file` lead from the one to the other. `findings` holds the
+numbers, `report` writes them up, `result` joins the two, and `saving` stores them.
 """
 
 from fa_teach.analysis.result import Analysis, Confirmation, SplitAnalysis

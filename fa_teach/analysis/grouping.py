@@ -10,9 +10,10 @@ from fa_teach.analysis.sample import Observations, collected_warnings
 from fa_teach.confirmatory import ConfirmatoryModel, Invariance
 from fa_teach.confirmatory.refusals import Flaw, ModelError, UnfitGroup
 from fa_teach.files.cells import cell_text
+from fa_teach.files.names import as_texts, choose_columns
 from fa_teach.files.numbers import is_missing
 from fa_teach.language import tr
-from fa_teach.roles import Request, as_texts, choose_columns
+from fa_teach.roles import Request
 from fa_teach.validation.advice import option
 from fa_teach.validation.errors import InputError
 
@@ -83,8 +84,8 @@ def read_groups(sample: Observations, options: Options) -> tuple[pd.Series, str 
     Male and male are one group, spelt as it first was.
     """
     column = group_column(sample, options)
-    labels = sample.selection.value_labels.get(str(column.name), {})
-    labels = {cell_text(code): label for code, label in labels.items()}
+    about = sample.selection.about(str(column.name))
+    labels = {cell_text(code): label for code, label in about.value_labels.items()}
     if len({label.casefold() for label in labels.values()}) < len(labels):
         labels = {code: f"{label} ({code})" for code, label in labels.items()}
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from fa_teach.analysis.careless import SuspectRows, suspect_rows
 from fa_teach.analysis.causes import caused_by, check_gaps, deletion
+from fa_teach.analysis.naming import find
 from fa_teach.analysis.options import Options
 from fa_teach.correlations import Correlations, as_correlations, usable_rows
 from fa_teach.language import sentences, tr, tr_later
@@ -135,7 +136,7 @@ def _correlations(X: pd.DataFrame, selection: Selection, options: Options) -> Co
 def _named(
     names: list[str], selection: Selection, given: Collection[str], refusal: str
 ) -> list[str]:
-    asked = selection.find(given)
+    asked = find(selection, given)
     if unused := [name for name in asked if name not in names]:
         raise InputError(sentences([tr(refusal, names=listed(unused)), *selection.account()]))
     return asked

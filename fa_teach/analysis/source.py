@@ -1,6 +1,6 @@
 """Whatever is to be analysed, as a selection of numeric columns or of correlations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
@@ -10,21 +10,27 @@ import numpy as np
 import pandas as pd
 
 from fa_teach import Correlations
+from fa_teach.analysis.background import categories
+from fa_teach.analysis.naming import with_codes
 from fa_teach.confirmatory.syntax import Written, read
 from fa_teach.correlations.faults import check_enough_rows, check_raw
+from fa_teach.files.names import short_codes, spell_out
 from fa_teach.files.numbers import Column
 from fa_teach.files.reading import Source, find_table, holds_matrix, read_correlations
 from fa_teach.files.spreadsheet import MAX_VARIABLES
 from fa_teach.files.values import Description, RawTable
 from fa_teach.language import sentences, tr
-from fa_teach.roles import Reason, Request, Selection, assign_roles, spell_out
-from fa_teach.roles.items import ModelVariables
+from fa_teach.roles import Reason, Request, Selection, assign_roles
+from fa_teach.roles.records import question_headings
 from fa_teach.validation.advice import option
 from fa_teach.validation.arguments import labels, listed, numbered
 from fa_teach.validation.errors import InputError
 
 FOR_A_MATRIX = "columns", "exclude"
 FOR_A_TABLE = tuple(field.name for field in fields(Request))
+
+# Given the headings and their codes, the model's variables, each named as the model names it.
+ModelVariables = Callable[[list[str], Mapping[str, str]], Collection[str]]
 
 
 def load(
@@ -86,15 +92,15 @@ def _select(
     table: RawTable, request: Request, notes: list[str], wanted: ModelVariables | None
 ) -> Selection:
     """A model names its own items, but the background questions still describe its sample."""
-    found = assign_roles(table, request, notes, wanted)
+    found = _from_table(table, request, notes, wanted)
     if not (wanted and found.names(Reason.NOT_CHOSEN)):
         return found
     try:
-        whole = assign_roles(table, request, [])
+        whole = _from_table(table, request, [], None)
     except InputError:  # about columns that the model does not use
         return found
     background = dict.fromkeys(whole.names(Reason.BACKGROUND), Reason.BACKGROUND)
-    background |= dict.fromkeys(whole.categories(), Reason.TEXT)
+    background |= dict.fromkeys(categories(whole), Reason.TEXT)
     left_out = [
         part._replace(reason=background[part.name])
         if part.reason is Reason.NOT_CHOSEN and part.name in background
@@ -102,6 +108,37 @@ def _select(
         for part in found.left_out
     ]
     return replace(found, left_out=left_out)
+
+
+def _from_table(
+    table: RawTable, request: Request, notes: list[str], wanted: ModelVariables | None
+) -> Selection:
+    codes = short_codes(question_headings(table)) if table.from_file else {}
+    in_model = list(wanted(list(table.columns), codes)) if wanted else []
+    request = replace(request, columns=in_model or request.columns)
+    request = request.in_headings(table.columns, codes)
+    _check_width(table, request)
+    found = assign_roles(table, request, notes, codes)
+    if empty := [name for name in found.names(Reason.EMPTY) if in_model or name in request.keep]:
+        raise InputError(
+            tr("These columns hold no values, so leave them out: {empty}.", empty=listed(empty))
+        )
+    return with_codes(found, table, in_model)
+
+
+def _check_width(table: RawTable, request: Request) -> None:
+    """Refuse at once a table that has far too many columns of numbers, whatever their roles."""
+    chosen = map(table.columns.get, request.chosen(table.columns))
+    if (p := sum(not (isinstance(c, Column) and c.has_text) for c in chosen)) > 2 * MAX_VARIABLES:
+        raise InputError(
+            tr(
+                "An analysis needs from 3 to {max_variables:,} numeric variables, and there are "
+                "{p:,}. Choose some with {option}.",
+                max_variables=MAX_VARIABLES,
+                p=p,
+                option=option("columns"),
+            )
+        )
 
 
 def _from_matrix(

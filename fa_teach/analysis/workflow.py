@@ -27,6 +27,7 @@ from fa_teach.analysis.scales import factor_scales
 from fa_teach.analysis.source import load
 from fa_teach.confirmatory.refusals import Flaw, ModelError
 from fa_teach.confirmatory.syntax import Written, read
+from fa_teach.files.names import spell_out
 from fa_teach.language import tr
 from fa_teach.validation.advice import option
 from fa_teach.validation.errors import InputError
@@ -144,7 +145,7 @@ def _exploratory(sample: Observations, options: Options) -> Analysis:
 def _confirmatory(source: Any, options: Options) -> Confirmation:
     written = written_model(options.model)
     sample = _observations(source, options, written)
-    written = sample.selection.spell_out(written)
+    written = spell_out(written, list(sample.selection.descriptions), sample.selection.codes)
     if sample.pearson.n_obs is None:
         raise InputError(
             tr("A model's test needs the sample size, as in {option}.", option=option("n_obs", 200))

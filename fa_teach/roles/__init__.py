@@ -2,7 +2,7 @@
 
 Start with `items`, which lists the steps, and `rules`, which tells items from background questions.
 
-    request                     what the user said, with `key` for the ways to name a column
+    request                     what the user said
     variables, records, rows    text, ids and summary rows are set aside
     unusable, totals            so are columns that cannot be items
     questions                   the facts that the rules weigh: `headings`, `scales`, `correlations`
@@ -11,7 +11,6 @@ Start with `items`, which lists the steps, and `rules`, which tells items from b
 """
 
 from fa_teach.roles.items import assign_roles
-from fa_teach.roles.key import as_texts, choose_columns, spell_out
 from fa_teach.roles.request import Request
 from fa_teach.roles.selection import Reason, Selection
 from fa_teach.roles.table import read_table
@@ -20,9 +19,6 @@ __all__ = [
     "Reason",
     "Request",
     "Selection",
-    "as_texts",
     "assign_roles",
-    "choose_columns",
     "read_table",
-    "spell_out",
 ]

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from fa_teach.files.names import CODED, NUMBERED, TOTAL, question_numbers
 from fa_teach.files.values import RawTable
 
 SEX = "sex|gender|性别"
@@ -21,12 +22,9 @@ INSTRUCTION = re.compile(
     r"attention.?check|attn|please (select|choose)|[此本这该].?题.?请?选|测谎", re.IGNORECASE
 )
 RANKING = re.compile(r"(rank(ing)?|(综合|总)?(排名|名次|位次))( \(column \d+\))?", re.IGNORECASE)
-TOTAL = re.compile(r"(.*[ _.])?(total|sum|mean|avg|average)([ _.]?score)?|.*(总分|均分|均值)", re.I)
 TO_THE_PERSON = re.compile(r".*[?？]\W*|(\d+\W+)?[您你].*")  # 'Where do you live?'
 STATEMENT = re.compile(r"(.*\W)?(I|[Mm]y|me)\b.*|.*我.*|(.+ .+ .+\.|.+。)")  # 'I sleep well'
 
-NUMBERED = re.compile(r"(\d{1,3}) ?(?:、|[.．)](?!\d)) ?(.*)")  # 5、… or 5. …
-CODED = re.compile(r"([A-Za-z]{1,8}\d+(?:[_.]\d+)?)(?:[.:：、)] ?| )\D.*")  # PU1. I find it useful
 GRID_ROW = re.compile(r"(.*)\[.+\]")  # Question [row], from Google Forms and LimeSurvey
 SERIES = re.compile(r"(.*?\D)\d+(?:[a-z]|[_.]?(?:r|rev))?", re.IGNORECASE)  # A1, Q3_2, Q4b, E2_r
 NUMBERING = re.compile(r"(q|v|var|x|t|item|题)[ _]?", re.IGNORECASE)
@@ -38,18 +36,6 @@ def asking_for(table: RawTable, names: Iterable[str], words: str) -> list[str]:
     """The columns whose heading or label asks for one of these things, and for nothing else."""
     pattern = re.compile(WHOLE_HEADING.format(words), re.IGNORECASE)
     return [n for n in names if pattern.search(n) or pattern.search(table.wording(n))]
-
-
-def question_numbers(headings: Iterable[str]) -> Iterator[str | None]:
-    """Each heading's number. 问卷星 numbers only the first row of a matrix: '5、Question—row'."""
-    matrix = None
-    for heading in headings:
-        if match := NUMBERED.fullmatch(heading):
-            matrix = match[1] if "—" in heading else None
-            yield match[1]
-        else:
-            matrix = None if TOTAL.fullmatch(heading) else matrix
-            yield matrix
 
 
 def families(table: RawTable, names: list[str]) -> dict[str, set[str]]:

@@ -1,6 +1,5 @@
 """The steps from a table to its items."""
 
-from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,6 @@ from fa_teach.files.values import RawTable
 from fa_teach.language import tr
 from fa_teach.roles import headings, messages
 from fa_teach.roles.correlations import Evidence, RankCorrelations
-from fa_teach.roles.key import LONG, is_long, short_codes
 from fa_teach.roles.missing import Cell, Verdicts, judge_values, likely_codes
 from fa_teach.roles.questions import Questions
 from fa_teach.roles.request import Request
@@ -28,30 +26,22 @@ from fa_teach.roles.scales import (
 )
 from fa_teach.roles.selection import LeftOut, Reason, Scale, Selection
 from fa_teach.roles.totals import SAMPLE, find_totals
-from fa_teach.roles.unusable import check_upright, check_width, unusable
+from fa_teach.roles.unusable import check_upright, unusable
 from fa_teach.roles.variables import find_variables
 from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 MOST_FAULTS = 5  # named in one message
 
-# Given the headings and their codes, the model's variables, each named as the model names it.
-ModelVariables = Callable[[list[str], Mapping[str, str]], Collection[str]]
-
 
 def assign_roles(
-    table: RawTable, request: Request, notes: list[str], model: ModelVariables | None = None
+    table: RawTable, request: Request, notes: list[str], codes: dict[str, str]
 ) -> Selection:
     """Decide what to analyse. If anything is open, stop once and name the options."""
-    codes = short_codes(table.columns) if table.from_file else {}
-    in_model = [] if model is None else list(model(list(table.columns), codes))
-    request = replace(request, columns=in_model or request.columns)
-    request = request.in_headings(table.columns, codes)
 
     # 1. Set aside text, ids and summary rows.
-    check_width(table, request)
     found, faults = find_variables(table, request, notes)
-    _check_variables(table, request, found, bool(in_model))
+    _check_variables(table, request, found)
     variables = pd.DataFrame(found.data)
 
     # 2. Set aside the columns that cannot be items.
@@ -66,7 +56,7 @@ def assign_roles(
 
     # 3. Tell the items from the background, and their answers from codes and slips.
     points = {name: points[name] for name in sample}
-    questions = Questions(table, points, RankCorrelations(sample), found.categories())
+    questions = Questions(table, points, RankCorrelations(sample), found.names(Reason.TEXT))
     roles = {name: role_of(name, questions, request) for name in sample}
     wanted = [name for name in sample if roles[name] is not Role.BACKGROUND]
     items = [name for name in wanted if name in variables]
@@ -82,7 +72,7 @@ def assign_roles(
     if cells:  # if they are codes, other columns may fall into doubt
         without = _blanked(sample, cells)
         points = {name: as_points(own) for name, own in count_values(without).items() if len(own)}
-        later = Questions(table, points, RankCorrelations(without), found.categories())
+        later = Questions(table, points, RankCorrelations(without), found.names(Reason.TEXT))
         asked |= {name for name in points if role_of(name, later, request) is Role.ASK}
     columns = [name for name in variables if name in asked]
     if columns or cells:
@@ -95,7 +85,7 @@ def assign_roles(
     aside += [_background(name, questions) for name in sample if name not in wanted]
     aside = [part for part in aside if part.name in variables]
     rated = bool(items) and questions.ratings.issuperset(items)
-    selection = replace(
+    return replace(
         found,
         data=data,
         others=pd.concat([found.others.replace("", np.nan), variables.drop(columns=items)], axis=1),
@@ -105,21 +95,13 @@ def assign_roles(
         doubts=list(messages.doubts(data, codes)),
         codes=codes,
     )
-    if in_model:
-        return selection.coded([name for name in items if name not in in_model])
-    are_questions = rated or questions.is_export or any(len(name) > 2 * LONG for name in items)
-    return selection.coded(items) if are_questions and any(map(is_long, items)) else selection
 
 
-def _check_variables(table: RawTable, request: Request, found: Selection, has_model: bool) -> None:
+def _check_variables(table: RawTable, request: Request, found: Selection) -> None:
     if text := [name for name in found.names(Reason.TEXT) if request.insists_on(name)]:
         unknown = unknown_answers(table.columns, text)
         raise InputError(
             unknown or tr("These columns hold text, not numbers: {text}.", text=listed(text))
-        )
-    if empty := [name for name in found.names(Reason.EMPTY) if has_model or name in request.keep]:
-        raise InputError(
-            tr("These columns hold no values, so leave them out: {empty}.", empty=listed(empty))
         )
     if request.columns is None:
         check_upright(pd.DataFrame(found.data))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fa_teach.files.cells import cell_text, quoted
+from fa_teach.files.names import is_long
 from fa_teach.files.values import RawTable
 from fa_teach.language import sentences, tr, tr_count
-from fa_teach.roles.key import is_long
 from fa_teach.roles.missing import Cell, strays
 from fa_teach.roles.questions import BATTERY
 from fa_teach.roles.request import Request

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from fa_teach.files.gaps import WENJUANXING
 from fa_teach.files.numbers import Column
 from fa_teach.files.values import RawTable
 from fa_teach.roles.rows import FEWEST_CASES
@@ -29,7 +30,6 @@ RECORD = re.compile(
     re.IGNORECASE,
 )
 # These could be variables, except beside the column that marks a survey program's export.
-WENJUANXING = "提交答卷时间"
 EXPORT_MARKS = {"ResponseId", "submitdate", WENJUANXING}
 EXPORTED = re.compile(
     r"Status|Progress|Duration.*in.seconds.|Finished|Location\w+|ExternalReference|Q_[A-Z]\w{8,}"
@@ -48,6 +48,10 @@ def is_record_heading(name: str) -> bool:
     return name in ("来源", "来源详情", "总分") or bool(
         ID.fullmatch(name) or RECORD.fullmatch(name)
     )
+
+
+def question_headings(table: RawTable) -> list[str]:
+    return [name for name in table.columns if name and not is_record_heading(name)]
 
 
 def find_records(table: RawTable, X: pd.DataFrame) -> tuple[list[str], list[str]]:

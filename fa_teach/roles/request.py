@@ -3,8 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from fa_teach.files.cells import cell_text
+from fa_teach.files.names import as_texts, choose_columns, meant_by
 from fa_teach.language import tr
-from fa_teach.roles.key import as_texts, choose_columns, meant_by
 from fa_teach.roles.selection import LeftOut, Reason
 from fa_teach.validation.errors import InputError
 
@@ -67,6 +68,10 @@ class Request:
     def insists_on(self, name: str) -> bool:
         """Whether a column was asked for by name."""
         return self.columns is not None or name in self.keep
+
+    def keeps(self, name: str, value: float | str) -> bool:
+        """Whether a value was called real, in this column ('Q8=6') or in all."""
+        return f"{name}={cell_text(value)}" in self.keep or cell_text(value) in self.keep
 
     def codes(self, name: str) -> list[str]:
         """What means missing in a column. 'Q8=6' declares a code for one column alone."""

@@ -1,19 +1,16 @@
 """What is analysed, what is left out, and why."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from fa_teach.correlations import Correlations
-from fa_teach.files.cells import cell_text
+from fa_teach.files.names import is_long
 from fa_teach.files.values import Description
 from fa_teach.language import sentences, tr, tr_later
-from fa_teach.roles.key import choose_columns, is_long, spell_out
-from fa_teach.roles.records import is_record_heading
-from fa_teach.roles.rows import MOST_ANSWERS
 from fa_teach.validation.advice import option
 from fa_teach.validation.arguments import listed
 
@@ -81,70 +78,8 @@ class Selection:
     descriptions: dict[str, Description] = field(default_factory=dict)  # of every column, in order
     codes: dict[str, str] = field(default_factory=dict)  # for each heading, its short code
 
-    @property
-    def key(self) -> dict[str, str]:
-        """The wording of each item whose name is only short for it."""
-        names = self.data.columns if isinstance(self.data, pd.DataFrame) else []
-        return {n: self.wording(n) for n in map(str, names) if self.wording(n) != n}
-
-    @property
-    def background(self) -> pd.DataFrame:
-        """The questions that describe the sample, by their wording. Few answers are categories."""
-        asked = {*self.names(Reason.BACKGROUND), *self.categories()}
-        columns = {}
-        for name in [name for name in self.others if name in asked]:
-            answers, heading = self.others[name], self.wording(name)
-            if answers.nunique() <= MOST_ANSWERS or self._about(name).value_labels:
-                words = self.labelled(name).map(cell_text).where(answers.notna())
-                order = words.iloc[answers.rank().to_numpy().argsort()].dropna().unique()
-                answers = words.astype(pd.CategoricalDtype(order))
-            columns[f"{heading} ({name})" if heading in columns else heading] = answers.array
-        return pd.DataFrame(columns, self.others.index)
-
-    @property
-    def value_labels(self) -> dict[str, dict[float | str, str]]:
-        return {name: about.value_labels for name, about in self.descriptions.items()}
-
-    def categories(self) -> list[str]:
-        """The columns of text in which a few answers recur. Remarks are mostly blank."""
-        texts = {name: self.others[name].replace("", None) for name in self.names(Reason.TEXT)}
-        return [
-            name
-            for name, answers in texts.items()
-            if 1 < answers.nunique() <= min(MOST_ANSWERS, len(answers) / 2)
-            and answers.count() >= len(answers) / 2
-            and not is_record_heading(name)
-        ]
-
-    def _about(self, name: str) -> Description:
+    def about(self, name: str) -> Description:
         return self.descriptions.get(name, Description())
-
-    def wording(self, name: str) -> str:
-        """A column's label or its full heading."""
-        heading = next((h for h, code in self.codes.items() if code == name), name)
-        return self._about(heading).label or heading
-
-    def labelled(self, name: str) -> pd.Series:
-        """One of the other columns, with the file's value labels in place of its numbers."""
-        answers, labels = self.others[name], self._about(name).value_labels
-        if not labels or answers.dtype.kind != "f":
-            return answers
-        return answers.map(lambda v: labels.get(v) or cell_text(v), na_action="ignore")
-
-    def find(self, entries: Any) -> list[str]:
-        """The names, in `data` or `others`, for the headings, codes and ranges that were typed."""
-        items = self.data.columns if isinstance(self.data, pd.DataFrame) else self.data.names
-        found = choose_columns(self.descriptions, entries, self.codes)
-        return [self.codes[n] if n in self.codes and self.codes[n] in items else n for n in found]
-
-    def spell_out(self, model: Any) -> Any:
-        """A model with its ranges of columns written out."""
-        return spell_out(model, list(self.descriptions), self.codes)
-
-    def coded(self, items: Collection[str]) -> "Selection":
-        """The same selection, with short codes as the names of these items."""
-        codes = {name: self.codes[name] for name in items if name in self.codes}
-        return replace(self, data=pd.DataFrame(self.data).rename(columns=codes)) if codes else self
 
     def names(self, *reasons: Reason) -> list[str]:
         """What was left out for any of these reasons."""

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from fa_teach.files.names import short_codes
 from fa_teach.files.reading.layout import find_table
 from fa_teach.files.reading.sources import Source, open_source
-from fa_teach.roles.key import short_codes
+from fa_teach.roles.records import question_headings
 from fa_teach.roles.request import Request
 from fa_teach.roles.selection import Reason
 from fa_teach.roles.variables import find_variables
@@ -45,7 +46,7 @@ def read_table(
     request = Request(columns, exclude, keep, labels, na_values, decimal)
     source = open_source(path, sheet)
     table = find_table(source, header)
-    request = request.in_headings(table.columns, short_codes(table.columns))
+    request = request.in_headings(table.columns, short_codes(question_headings(table)))
     found, faults = find_variables(table, request, source.notes)
     for fault in faults.values():
         raise fault

@@ -6,12 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fa_teach.files.numbers import Column
-from fa_teach.files.spreadsheet import MAX_VARIABLES
 from fa_teach.files.values import RawTable
 from fa_teach.language import tr
 from fa_teach.roles import headings
-from fa_teach.roles.request import Request
 from fa_teach.roles.scales import POINTS, Counts
 from fa_teach.roles.selection import LeftOut, Reason
 from fa_teach.validation.advice import option
@@ -21,21 +18,6 @@ from fa_teach.validation.errors import InputError
 UNIT = re.compile(r".+[(（].+[)）]")  # GDP (billions)
 OBEDIENT = 0.6  # of the answers to an instruction, more than this share follow it
 UNANIMOUS = 0.85  # opinions do not agree so well on a point inside the scale
-
-
-def check_width(table: RawTable, request: Request) -> None:
-    """Refuse at once a table that has far too many columns of numbers, whatever their roles."""
-    chosen = map(table.columns.get, request.chosen(table.columns))
-    if (p := sum(not (isinstance(c, Column) and c.has_text) for c in chosen)) > 2 * MAX_VARIABLES:
-        raise InputError(
-            tr(
-                "An analysis needs from 3 to {max_variables:,} numeric variables, and there are "
-                "{p:,}. Choose some with {option}.",
-                max_variables=MAX_VARIABLES,
-                p=p,
-                option=option("columns"),
-            )
-        )
 
 
 def check_upright(X: pd.DataFrame) -> None:

@@ -1,32 +1,25 @@
 """The cases and the numeric variables of a table, apart from its labels, records and summaries."""
 
 import re
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from fa_teach.correlations.faults import check_finite
-from fa_teach.files.answers import code_answers, unknown_answers
-from fa_teach.files.cells import cell_text, quoted, tidy
-from fa_teach.files.numbers import Column, is_number, read_number
-from fa_teach.files.values import RawTable, read_values
+from fa_teach.files.answers import unknown_answers
+from fa_teach.files.cells import quoted
+from fa_teach.files.gaps import read_answers
+from fa_teach.files.names import choose_columns
+from fa_teach.files.numbers import Column, is_number
+from fa_teach.files.values import RawTable
 from fa_teach.language import tr
-from fa_teach.roles.key import choose_columns
-from fa_teach.roles.records import WENJUANXING, find_labels, find_records
+from fa_teach.roles.records import find_labels, find_records
 from fa_teach.roles.request import Request
 from fa_teach.roles.rows import computed_summaries, named_summaries, tallies
 from fa_teach.roles.selection import LeftOut, Reason, Selection
 from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
-
-NO_ANSWER = re.compile(
-    r"n/?a|dk|missing|refus(ed|al)|no (answer|response)|not (applicable|asked|answered)|skipped"
-    r"|does not apply|(i )?do(n.?t| not) know|prefer not to (say|answer)"
-    r"|不适用|不知道|拒绝?回?答|缺失|\(?(空|跳过)\)?",
-    re.IGNORECASE,
-)
 
 
 def find_variables(
@@ -35,12 +28,12 @@ def find_variables(
     """Every variable, and the fault in any that could be only partly read."""
     _check_kept(table, request)
     table, summaries = _without_rows(table, _named_summaries(table) | tallies(table), request)
-    X, faults = _read(table, request, notes)
+    X, faults = read_answers(table, request, notes)
     chosen = request.chosen(table.columns)
     check_finite(measured := X.filter(items=chosen))
     cases, computed = _without_rows(table, computed_summaries(measured), request)
     if computed:
-        table, (X, faults) = cases, _read(cases, request, [])
+        table, (X, faults) = cases, read_answers(cases, request, [])
 
     ids, records = find_records(table, X)
     reasons = {name: Reason.TEXT for name in chosen if name not in X}
@@ -138,58 +131,6 @@ def _without_rows(
         if not kept[k]:
             left_out.append(LeftOut(Reason.SUMMARY_ROW, name, " ".join(words)))
     return table.only(kept), left_out
-
-
-def _read(
-    table: RawTable, request: Request, notes: list[str]
-) -> tuple[pd.DataFrame, dict[str, InputError]]:
-    """The numbers, with answers in words coded and the declared codes missing."""
-    words = {n: c for n, c in table.columns.items() if isinstance(c, Column) and c.has_text}
-    for name, column in words.items():
-        if codes := request.codes(name):
-            words[name] = column.replace({c: "" for c in set(column.cells()) if tidy(c) in codes})
-    columns = table.columns | words | code_answers(words, len(table.columns), notes)
-    X, faults = read_values(replace(table, columns=columns), request.decimal)
-    for name in X:
-        declared = [read_number(code, request.decimal or ".") for code in request.codes(name)]
-        if numbers := [float(number) for number in declared if number is not None]:
-            X[name] = X[name].mask(X[name].isin(numbers))
-    _blank_labelled_gaps(table, X, request, notes)
-    if WENJUANXING in columns and not (X == -1).any(axis=None):  # a bipolar scale has -1 too
-        _blank_skipped_answers(X, notes)
-    return X, faults
-
-
-def _blank_labelled_gaps(
-    table: RawTable, X: pd.DataFrame, request: Request, notes: list[str]
-) -> None:
-    """A value labelled 'Don't know' is no answer, even if the file does not declare it missing."""
-    blanked = []
-    for name in X:
-        for value, label in table.about(name).value_labels.items():
-            kept = {cell_text(value), f"{name}={cell_text(value)}"} & {*request.keep}
-            if NO_ANSWER.fullmatch(label) and not kept and (X[name] == value).any():
-                X[name] = X[name].mask(X[name] == value)
-                blanked.append(f"{value:g} ({quoted(label)})")
-    if blanked:
-        notes.append(
-            tr(
-                "Read as missing, by its label: {values}.",
-                values=listed(dict.fromkeys(blanked)),
-            )
-        )
-
-
-def _blank_skipped_answers(X: pd.DataFrame, notes: list[str]) -> None:
-    """问卷星 writes -2 for a blank and -3 for a skipped question."""
-    if coded := [name for name, x in X.items() if {*x[x < 0]} in ({-2}, {-3}, {-2, -3})]:
-        X[coded] = X[coded].mask(X[coded] < 0)
-        notes.append(
-            tr(
-                "Read -2 and -3, the codes for no answer, as missing in {coded}.",
-                coded=listed(coded),
-            )
-        )
 
 
 def _row_names(table: RawTable, labels: list[str]) -> pd.Index:

@@ -14,6 +14,8 @@ from user_files import CASES, plainly_read, saved
 
 import fa_teach as fa
 from fa_teach.analysis import analyze
+from fa_teach.analysis.background import background
+from fa_teach.analysis.naming import key
 from fa_teach.analysis.source import load
 from fa_teach.commands.cli import main
 from fa_teach.roles import Reason
@@ -88,11 +90,11 @@ def test_yes_or_no_items_and_rare_answers_are_kept(make, seed):
 
 def test_labels_name_the_items_and_describe_the_sample():
     found = select(CASES / "labels_only.sav")
-    assert list(found.key.values()) == [f"服务评价{k}" for k in range(1, 9)]
+    assert list(key(found).values()) == [f"服务评价{k}" for k in range(1, 9)]
     assert found.names(Reason.CHECK) == []
-    sex = found.background["性别"].value_counts(sort=False)
+    sex = background(found)["性别"].value_counts(sort=False)
     assert sex.to_dict() == {"男": 32, "女": 28}
-    assert list(found.background["学历"].cat.categories) == ["高中", "本科", "硕士"]
+    assert list(background(found)["学历"].cat.categories) == ["高中", "本科", "硕士"]
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
@@ -233,8 +235,8 @@ def test_an_id_stored_with_a_decimal_prints_without_it(tmp_path):
 def test_long_questions_get_codes_and_a_key():
     found = select(WENJUANXING)
     headings = list(pd.read_excel(WENJUANXING, engine="openpyxl"))[12:28]
-    assert found.key == dict(zip(SIXTEEN, headings, strict=True))
-    assert list(found.background)[:3] == ["1、您的性别", "2、您的年级", "3、您每月的生活费"]
+    assert key(found) == dict(zip(SIXTEEN, headings, strict=True))
+    assert list(background(found))[:3] == ["1、您的性别", "2、您的年级", "3、您每月的生活费"]
     assert list(select(WENJUANXING, exclude=headings[1]).data) == SIXTEEN[:1] + SIXTEEN[2:]
     assert list(select(fa.read_table(WENJUANXING)).data) == headings
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from fa_teach.analysis import naming
+from fa_teach.analysis.background import background
 from fa_teach.analysis.findings import Findings
 from fa_teach.analysis.report.phrases import headed
 from fa_teach.analysis.sample import Observations
@@ -97,10 +99,11 @@ def suspects(sample: Observations) -> str:
 
 def the_cases(sample: Observations) -> Iterator[Block]:
     """The background questions, for the cases that were analysed."""
-    if sample.analysed is None or sample.selection.background.empty:
+    questions = background(sample.selection)
+    if sample.analysed is None or questions.empty:
         return
     n, rows = int(sample.analysed.sum()), list[tuple[str, int | None]]()
-    for question, answers in sample.selection.background[sample.analysed].items():
+    for question, answers in questions[sample.analysed].items():
         rows.append((str(question), None))
         if answers.dtype == "category":
             rows += [(answer, k) for answer, k in answers.value_counts(sort=False).items() if k]
@@ -127,7 +130,7 @@ def the_cases(sample: Observations) -> Iterator[Block]:
 
 def the_key(a: Findings) -> Iterator[Block]:
     """What each short code stands for."""
-    if key := a.sample.selection.key:
+    if key := naming.key(a.sample.selection):
         homes = [
             ", ".join(name for name, scale in a.scales.items() if code in scale.items.index)
             for code in key

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from unicodedata import east_asian_width
 
 from fa_teach.files.cells import cell_text, quoted, tidy
 from fa_teach.language import tr
-from fa_teach.roles.headings import CODED, question_numbers
-from fa_teach.roles.records import is_record_heading
 from fa_teach.validation.errors import InputError
 
 LONG = 30  # letters. A longer heading leaves a table of loadings no room on a printed page
+TOTAL = re.compile(r"(.*[ _.])?(total|sum|mean|avg|average)([ _.]?score)?|.*(总分|均分|均值)", re.I)
+NUMBERED = re.compile(r"(\d{1,3}) ?(?:、|[.．)](?!\d)) ?(.*)")  # 5、… or 5. …
+CODED = re.compile(r"([A-Za-z]{1,8}\d+(?:[_.]\d+)?)(?:[.:：、)] ?| )\D.*")  # PU1. I find it useful
 RANGE_MARKS = "-:–："
 RANGE_IN_MODEL = re.compile(rf"(\w[\w.]*) ?[{RANGE_MARKS}] ?(\w[\w.]*)")
 
@@ -21,9 +22,20 @@ def is_long(heading: str) -> bool:
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in heading) > LONG
 
 
-def short_codes(headings: Iterable[str]) -> dict[str, str]:
+def question_numbers(headings: Iterable[str]) -> Iterator[str | None]:
+    """Each heading's number. 问卷星 numbers only the first row of a matrix: '5、Question—row'."""
+    matrix = None
+    for heading in headings:
+        if match := NUMBERED.fullmatch(heading):
+            matrix = match[1] if "—" in heading else None
+            yield match[1]
+        else:
+            matrix = None if TOTAL.fullmatch(heading) else matrix
+            yield matrix
+
+
+def short_codes(questions: list[str]) -> dict[str, str]:
     """A code for each question, if any heading is long. No option changes the codes."""
-    questions = [heading for heading in headings if heading and not is_record_heading(heading)]
     if not any(map(is_long, questions)):
         return {}
     taken = {heading.casefold() for heading in questions}
