@@ -20,7 +20,7 @@ from fa_teach.files.reading import Source, find_table, holds_matrix, read_correl
 from fa_teach.files.spreadsheet import MAX_VARIABLES
 from fa_teach.files.values import Description, RawTable
 from fa_teach.language import sentences, tr
-from fa_teach.roles import Reason, Request, Selection, assign_roles
+from fa_teach.roles import LeftOut, Reason, Request, Selection, assign_roles
 from fa_teach.roles.records import question_headings
 from fa_teach.validation.advice import option
 from fa_teach.validation.arguments import labels, listed, numbered
@@ -158,7 +158,8 @@ def _from_matrix(
     sd = None if C.sd is None else C.sd[names]
     chosen = Correlations(C.matrix.loc[names, names], n, sd=sd, notes=C.notes, quiet=True)
     about = dict.fromkeys(own, Description())
-    return Selection(chosen, left_out=request.unchosen(own), notes=notes, descriptions=about)
+    left_out = [LeftOut(why, name) for name, why in request.unchosen(own).items()]
+    return Selection(chosen, left_out=left_out, notes=notes, descriptions=about)
 
 
 def _from_frame(X: Any, wanted: ModelVariables | None, options: dict[str, Any]) -> Selection:

@@ -12,10 +12,11 @@ Start with `items`, which lists the steps, and `rules`, which tells items from b
 
 from fa_teach.roles.items import assign_roles
 from fa_teach.roles.request import Request
-from fa_teach.roles.selection import Reason, Selection
+from fa_teach.roles.selection import LeftOut, Reason, Selection
 from fa_teach.roles.table import read_table
 
 __all__ = [
+    "LeftOut",
     "Reason",
     "Request",
     "Selection",

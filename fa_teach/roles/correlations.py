@@ -1,8 +1,6 @@
 """What the correlations say about a column, or about one of its values."""
 
-from collections.abc import Collection
 from enum import Enum, auto
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -28,6 +26,7 @@ class RankCorrelations:
         self.Z = ((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy()
         self.R = self.Z.T @ self.Z / max(len(X) - 1, 1)
         np.fill_diagonal(self.R, 0)
+        self.error = (1 - SALIENT**2) / np.sqrt(len(X))  # the standard error of a salient loading
 
     def _score(self, columns: list[int], r: np.ndarray) -> np.ndarray:
         """A rough factor score. Squaring the weights keeps chance correlations out of it."""
@@ -36,9 +35,9 @@ class RankCorrelations:
         score = self.Z @ weights
         return score / (score.std() or 1)
 
-    def loading(self, name: str, items: Collection[str]) -> float:
+    def loading(self, name: str, items: set[str]) -> float:
         """A column's correlation with the factor of the item that it is closest to."""
-        j, others = self.index[name], [self.index[item] for item in items if item != name]
+        j, others = self.index[name], sorted(self.index[item] for item in items - {name})
         if not others:
             return 0
         closest = others[abs(self.R[j, others]).argmax()]
@@ -46,22 +45,6 @@ class RankCorrelations:
         r[others.index(closest)] = max(abs(r).max(), abs(self.R[j, closest]))
         z = self.Z[:, j]
         return abs(np.mean(z * self._score(others, r))) / (z.std() or 1)
-
-    def weakest(self, names: Collection[str]) -> float:
-        """The size of the smallest correlation among these columns."""
-        columns = [self.index[name] for name in names]
-        return min(abs(self.R[i, j]) for i, j in combinations(columns, 2))
-
-    def is_salient(self, loading: float) -> Evidence:
-        """Whether a loading reaches SALIENT. Within one standard error of it, that is unclear."""
-        error = (1 - SALIENT**2) / np.sqrt(len(self.Z))
-        if abs(loading - SALIENT) < error:
-            return Evidence.UNCLEAR
-        return Evidence.YES if loading > SALIENT else Evidence.NO
-
-    def is_chance(self, loading: float) -> bool:
-        """Whether a loading could be zero."""
-        return loading < SURE / np.sqrt(len(self.Z))
 
     def is_answer(self, names: list[str], value: float, way: int) -> Evidence:
         """Whether an outer value of these columns is a point of their scale.

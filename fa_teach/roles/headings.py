@@ -1,8 +1,9 @@
 """What a file says about its columns, through their headings and labels."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from itertools import chain
 
 from fa_teach.files.names import CODED, NUMBERED, TOTAL, question_numbers
 from fa_teach.files.values import RawTable
@@ -32,35 +33,29 @@ OPENING = re.compile(r"(\S+ ){3}|[\u4e00-\u9fff]{5}")  # three words: 'How satis
 TICK_BOX = re.compile(r"\d+、?([^—]*)[(（].+[)）]|(.*)_(?:Choice|选项)\d+")  # from 问卷星
 
 
-def asking_for(table: RawTable, names: Iterable[str], words: str) -> list[str]:
+def asking_for(table: RawTable, words: str) -> set[str]:
     """The columns whose heading or label asks for one of these things, and for nothing else."""
     pattern = re.compile(WHOLE_HEADING.format(words), re.IGNORECASE)
-    return [n for n in names if pattern.search(n) or pattern.search(table.wording(n))]
+    return {n for n in table.columns if pattern.search(n) or pattern.search(table.wording(n))}
 
 
-def families(table: RawTable, names: list[str]) -> dict[str, set[str]]:
-    """For each of these columns that has a family, its members. The first sign of one counts."""
-    signs = [  # each with the fewest columns that would not share it by chance
-        ({name: _answers_offered(table, name) for name in names}, 3),
-        (dict(zip(table.columns, question_numbers(table.columns), strict=True)), 2),
-        ({name: _stem(name) for name in names}, 2),
-        ({name: _opening_words(table.wording(name)) for name in names}, 3),
+def families(table: RawTable, names: list[str]) -> list[set[str]]:
+    """The groups of these columns that belong together. The first sign of a family counts."""
+    numbers = dict(zip(table.columns, question_numbers(table.columns), strict=True))
+    signs: list[tuple[Callable[[str], Hashable], int]] = [
+        # each with the fewest columns that would not share it by chance
+        (lambda name: tuple(table.about(name).value_labels.items()), 3),
+        (numbers.get, 2),
+        (_stem, 2),
+        (lambda name: _opening_words(table.wording(name)), 3),
     ]
-    found: dict[str, set[str]] = {}
+    found: list[set[str]] = []
     for sign, fewest in signs:
         groups = defaultdict(set)
-        for name in names:
-            if sign[name] and name not in found:
-                groups[sign[name]].add(name)
-        for members in groups.values():
-            if len(members) >= fewest:
-                found |= dict.fromkeys(members, members)
+        for name in filter(sign, set(names).difference(*found)):
+            groups[sign(name)].add(name)
+        found += [group for group in groups.values() if len(group) >= fewest]
     return found
-
-
-def _answers_offered(table: RawTable, name: str) -> str | None:
-    labels = table.about(name).value_labels
-    return repr(labels) if labels else None
 
 
 def _stem(heading: str) -> str | None:
@@ -76,31 +71,25 @@ def _opening_words(wording: str) -> str | None:
     return match[0] if match else None
 
 
-def personal_questions(table: RawTable, names: list[str]) -> set[str]:
+def personal_questions(table: RawTable, families: list[set[str]]) -> set[str]:
     """The columns that ask who the person is, or are the tick boxes of one question."""
-    boxes = filter(TICK_BOX.fullmatch, families(table, names))
-    return {*asking_for(table, names, PERSONAL), *boxes}
+    boxes = filter(TICK_BOX.fullmatch, chain(*families))
+    return {*asking_for(table, PERSONAL), *boxes}
 
 
-def unlike_items(table: RawTable, names: list[str], items: set[str]) -> set[str]:
-    """The columns that bear a mark which most of the items lack."""
-    offered = Counter(_answers_offered(table, name) for name in names)
-    labelled = [name for name in names if table.about(name).value_labels]
+def unlike_the_rest(table: RawTable, names: set[str]) -> set[str]:
+    """The columns that have SPSS's nominal level, or are worded as questions, if most are not."""
     nominal = {name for name in names if table.about(name).nominal}
     asking = {name for name in names if TO_THE_PERSON.fullmatch(table.wording(name))}
-    own_answers = {name for name in labelled if offered[_answers_offered(table, name)] == 1}
-    unlike: set[str] = set()
-    for marked in nominal, asking, own_answers:
-        if len(marked & items) < len(items) / 2:
-            unlike |= marked
-    return unlike
+    return set[str]().union(*(few for few in (nominal, asking) if len(few) < len(names) / 2))
+
+
+def statements(table: RawTable, names: list[str]) -> set[str]:
+    """The columns that are worded as something to agree with."""
+    stating = {name for name in names if STATEMENT.fullmatch(table.wording(name))}
+    return {name for name in stating if not TO_THE_PERSON.fullmatch(table.wording(name))}
 
 
 def is_total(heading: str) -> bool:
     """Whether a heading is 'Total' or 'Mean score'. A whole question is not, however it ends."""
     return len(heading.split()) <= 4 and bool(TOTAL.fullmatch(heading))
-
-
-def is_statement(wording: str) -> bool:
-    """Whether a column is worded as something to agree with."""
-    return bool(STATEMENT.fullmatch(wording)) and not TO_THE_PERSON.fullmatch(wording)

@@ -34,6 +34,8 @@ def question(
     codes: Mapping[str, str],
 ) -> str:
     """One message about every column and value in doubt, with the options that settle them all."""
+    if not (columns or cells):
+        return ""
 
     def short(names: list[str]) -> list[str]:
         return [codes.get(name, name) for name in names]

@@ -21,6 +21,7 @@ from fa_teach.roles.scales import (
 
 NOT_APPLICABLE = 0, 6, 8, 9  # what it is coded as, next to a scale of 5, 7 or 8 points
 RECURS = 3  # a value that occurs so often is no slip
+FEWEST_VALUES = 5  # fewer have no range to speak of
 
 Cell = tuple[str, float]  # a value in a column, wherever it occurs there
 Verdicts = dict[Cell, Evidence]  # whether each suspect value is a real answer
@@ -28,19 +29,14 @@ Verdicts = dict[Cell, Evidence]  # whether each suspect value is a real answer
 
 def judge_values(counts: Counts, questions: Questions) -> Verdicts:
     """The items' values that are not, or may not be, real answers."""
-    verdicts = _usual_codes(counts)
-    if questions.is_questionnaire:
-        for name, value in verdicts:
-            if name in questions.ratings and value not in POINTS:
-                verdicts[name, value] = Evidence.NO
-        ratings = {name: own for name, own in counts.items() if is_rating(own)}
-        for family, end, way in _ends_of_scales(ratings, questions):
-            verdicts |= _at_the_end(family, end, way, questions.correlations)
-            verdicts |= _beyond_the_end(family, end, way, questions.correlations)
+    apart = {name: _codes_apart(own) for name, own in counts.items()}
+    verdicts = _usual_codes(counts, apart)
+    ratings = {name: own for name, own in counts.items() if is_rating(own)}
+    if questions.is_questionnaire and len(ratings) >= BATTERY:
+        verdicts |= _off_the_scale(ratings, questions)
     # A file keeps to one code, so where it is sure in one column, it is sure in all.
     sure = {value for (_, value), verdict in verdicts.items() if verdict is Evidence.NO}
-    for name, own in counts.items():
-        verdicts |= {(name, code): Evidence.NO for code in _codes_apart(own) if code in sure}
+    verdicts |= {(name, code): Evidence.NO for name in counts for code in apart[name] & sure}
     return {cell: verdict for cell, verdict in verdicts.items() if verdict is not Evidence.YES}
 
 
@@ -48,51 +44,80 @@ def likely_codes(counts: pd.Series) -> list[float]:
     """A first guess, which keeps codes out of the correlations that the final verdicts need."""
     if not is_rating(counts):
         return list(SURE_CODES)
-    top = max(value for value in counts.index if value in POINTS)
-    return [*_codes_apart(counts), *(v for v in counts.index if _is_far_out(v, 0, top))]
+    return [*_codes_apart(counts), *_far_out(counts, span(counts).high)]
 
 
-def _codes_apart(counts: pd.Series) -> list[float]:
+# In any column
+
+
+def _codes_apart(counts: pd.Series) -> set[float]:
     """The usual codes that lie beyond all other values, by more than half their range."""
     is_code = counts.index.isin(CODES)
     codes, rest = counts.index[is_code], counts.index[~is_code]
     if len(rest) < 2:
-        return []
+        return set()
     low, high = rest[0], rest[-1]
     margin = max((high - low) / 2, 1)  # -1 is next to 0, and not apart
-    return [c for c in codes if not low - margin <= c <= high + margin or c <= -99 < 0 <= low]
+    return {c for c in codes if not low - margin <= c <= high + margin or c <= -99 < 0 <= low}
 
 
-def _usual_codes(counts: Counts) -> Verdicts:
+def _usual_codes(counts: Counts, apart: dict[str, set[float]]) -> Verdicts:
     """Among measurements, -99 or 999 is missing if it recurs. A recurring 99 or -1 may be real."""
-    cells = [(name, code) for name, own in counts.items() for code in _codes_apart(own)]
     verdicts = {}
-    for name, code in cells:
-        times_apart = sum(counts[other][code] for other, same in cells if same == code)
-        if code in SURE_CODES:
-            sure = times_apart >= RECURS or (code < 0 and code in strays(counts[name].index))
-            verdicts[name, code] = Evidence.NO if sure else Evidence.UNCLEAR
-        elif times_apart >= RECURS and counts[name][code] > 1:
-            times_in_all = sum(own.get(code, 0) for own in counts.values())
-            if times_apart > times_in_all / 2:
+    for code in sorted(set().union(*apart.values())):
+        names = [name for name in counts if code in apart[name]]
+        times_apart = sum(counts[name][code] for name in names)
+        mostly_apart = times_apart > sum(own.get(code, 0) for own in counts.values()) / 2
+        for name in names:
+            if code in SURE_CODES:
+                sure = times_apart >= RECURS or (code < 0 and code in strays(counts[name].index))
+                verdicts[name, code] = Evidence.NO if sure else Evidence.UNCLEAR
+            elif times_apart >= RECURS and mostly_apart and counts[name][code] > 1:
                 verdicts[name, code] = Evidence.UNCLEAR
     return verdicts
 
 
-def _ends_of_scales(ratings: Counts, questions: Questions) -> Iterator[tuple[Counts, int, int]]:
-    """Each family, and each end of its scale: its outermost point that any three items reach."""
+def strays(values: pd.Index) -> list[float]:
+    """An end value that is further from its neighbour than twice the range of all the others."""
+    if len(values) < FEWEST_VALUES:
+        return []
+    gaps = {values[0]: values[1] - values[0], values[-1]: values[-1] - values[-2]}
+    whole = values[-1] - values[0]
+    return [end for end, gap in gaps.items() if gap > 2 * (whole - gap)]
+
+
+# In the ratings of a questionnaire
+
+
+def _off_the_scale(ratings: Counts, questions: Questions) -> Verdicts:
+    """A family's scale ends at the outermost point that it uses, if any three items reach that."""
     spans = {name: span(own) for name, own in ratings.items()}
-    if len(spans) < BATTERY:
-        return
     lowest = sorted(own.low for own in spans.values())[BATTERY - 1]
     highest = sorted(own.high for own in spans.values())[-BATTERY]
-    families: dict[str, dict[str, pd.Series]] = {}
-    for name, own in ratings.items():
-        first = min(questions.families.get(name, [""]))
-        families.setdefault(first, {})[name] = own
-    for family in families.values():
-        yield family, max(lowest, min(spans[name].low for name in family)), DOWN
-        yield family, min(highest, max(spans[name].high for name in family)), UP
+    verdicts: Verdicts = {}
+    for family in _by_family(ratings, questions.families):
+        low = max(lowest, min(spans[name].low for name in family))
+        high = min(highest, max(spans[name].high for name in family))
+        for end, way in (low, DOWN), (high, UP):
+            verdicts |= _at_the_end(family, end, way, questions.correlations)
+            verdicts |= _beyond_the_end(family, end, way, questions.correlations)
+        for name, own in family.items():
+            far = _far_out(own, max(high, spans[name].high))
+            verdicts |= {(name, value): Evidence.NO for value in far}
+    return verdicts
+
+
+def _by_family(ratings: Counts, families: list[set[str]]) -> Iterator[Counts]:
+    """The ratings of each family, and then those that have none."""
+    for names in [*families, set(ratings).difference(*families)]:
+        if family := {name: own for name, own in ratings.items() if name in names}:
+            yield family
+
+
+def _far_out(counts: pd.Series, top: int) -> list[float]:
+    """The values on no scale that are usual codes, negative or twice the top, as no tail is."""
+    values = counts.index[~counts.index.isin(POINTS)]
+    return list(values[values.isin(CODES) | (values < POINTS[0]) | (values > 2 * top)])
 
 
 def _at_the_end(family: Counts, end: int, way: int, correlations: RankCorrelations) -> Verdicts:
@@ -108,38 +133,19 @@ def _beyond_the_end(family: Counts, end: int, way: int, correlations: RankCorrel
     next_point = end + way
     stopping = [own for own in family.values() if next_point not in own.index]
     pooled = pd.Series({v: sum(own.get(v, 0) for own in stopping) for v in (end - way, end)})
-    firm = expected_beyond(pooled, end, way) >= FIRM
+    if expected_beyond(pooled, end, way) < FIRM:
+        return {}
     verdicts: Verdicts = {}
     next_to_the_end = []
     for name, own in family.items():
-        used = span(own)
         beyond = own[(own.index - end) * way > 0]
-        longer_scale = (beyond.drop(CODES, errors="ignore") >= RECURS).sum() > 1
-        for value in beyond.index:
-            if _is_far_out(value, min(end, used.low), max(end, used.high)):
-                verdicts[name, value] = Evidence.NO
-            elif firm and not longer_scale and value == next_point:
-                next_to_the_end.append(name)
-            elif firm and not longer_scale and next_point not in own.index:
-                verdicts[name, value] = Evidence.NO
+        if (beyond.drop(CODES, errors="ignore") >= RECURS).sum() > 1:
+            continue  # a longer scale
+        if next_point in beyond.index:
+            next_to_the_end.append(name)
+        else:
+            verdicts |= {(name, value): Evidence.NO for value in beyond.index}
     verdict = correlations.is_answer(next_to_the_end, next_point, way)
     if verdict is Evidence.UNCLEAR and all(family[n][next_point] < RECURS for n in next_to_the_end):
         verdict = Evidence.NO
     return verdicts | {(name, next_point): verdict for name in next_to_the_end}
-
-
-def _is_far_out(value: float, low: float, high: float) -> bool:
-    """Whether a value is on no scale, and is negative or twice the top, as no tail would be."""
-    return value not in POINTS and (value < 0 <= low or value > 2 * high)
-
-
-def strays(values: pd.Index) -> list[float]:
-    """An end value that is further from its neighbour than twice the range of all the others."""
-    if len(values) < 5:  # a few values have no range to speak of
-        return []
-    found = []
-    if values[1] - values[0] > 2 * (values[-1] - values[1]):
-        found.append(values[0])
-    if values[-1] - values[-2] > 2 * (values[-2] - values[0]):
-        found.append(values[-1])
-    return found

@@ -1,7 +1,8 @@
 """Columns that measure nothing: ids, dates, and what a survey program records for itself."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -69,18 +70,18 @@ def find_labels(
     table: RawTable, X: pd.DataFrame, ids: list[str], allowed: Collection[str]
 ) -> list[str]:
     """The column that best tells the rows apart, names before ids; or a name with its year."""
-    words = [name for name in table.columns if name not in X and name in allowed]
+    words = [name for name in table.columns if name not in X]
     leading = [name for name in words if name in list(table.columns)[:3] or len(words) == 1]
-    dates = [name for name in leading if DATE.match(table.texts(name)[0])]
-    names = [name for name in leading if name not in dates]
+    names = [name for name in leading if not DATE.match(table.texts(name)[0])]
     periods = [name for name in table.columns if _is_period(name, X)]
-    named_ids = filter(ID.fullmatch, words)
-    ids = [name for name in (*ids, *named_ids) if name in allowed] if table.from_file else []
-    pairs = [[name, period] for name in names for period in periods if name != period]
-    tried = [*([name] for name in names), *pairs, *([name] for name in ids + dates)]
-    distinct = [len(set(zip(*map(table.texts, columns), strict=True))) for columns in tried]
-    best = max(distinct, default=0)
-    return tried[distinct.index(best)] if best >= min(FEWEST_CASES, len(table.rows) / 2) else []
+    ids = [*ids, *filter(ID.fullmatch, words)] if table.from_file else []
+    tried = [*product(names), *product(names, periods), *product(ids + leading)]
+
+    def distinct(columns: Sequence[str]) -> int:
+        return len(set(zip(*map(table.texts, columns), strict=True)))
+
+    best = max((columns for columns in tried if columns[0] in allowed), key=distinct, default=())
+    return list(best) if distinct(best) >= min(FEWEST_CASES, len(table.rows) / 2) else []
 
 
 def _is_period(name: str, X: pd.DataFrame) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fa_teach.files.cells import cell_text
 from fa_teach.files.names import as_texts, choose_columns, meant_by
 from fa_teach.language import tr
-from fa_teach.roles.selection import LeftOut, Reason
+from fa_teach.roles.selection import Reason
 from fa_teach.validation.errors import InputError
 
 
@@ -57,17 +57,14 @@ class Request:
         wanted = names if self.columns is None else self.columns
         return [name for name in wanted if name not in self.exclude]
 
-    def unchosen(self, names: Collection[str]) -> list[LeftOut]:
+    def unchosen(self, names: Collection[str]) -> dict[str, Reason]:
         chosen = self.chosen(names)
-        return [
-            LeftOut(Reason.EXCLUDED if name in self.exclude else Reason.NOT_CHOSEN, name)
-            for name in names
-            if name not in chosen
-        ]
+        reasons = {name: Reason.NOT_CHOSEN for name in names if name not in chosen}
+        return reasons | dict.fromkeys(self.exclude, Reason.EXCLUDED)
 
-    def insists_on(self, name: str) -> bool:
-        """Whether a column was asked for by name."""
-        return self.columns is not None or name in self.keep
+    def insisted(self, names: Collection[str]) -> set[str]:
+        """The columns that were asked for by name."""
+        return set(names) & set(self.keep if self.columns is None else self.columns)
 
     def keeps(self, name: str, value: float | str) -> bool:
         """Whether a value was called real, in this column ('Q8=6') or in all."""

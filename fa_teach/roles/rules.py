@@ -1,14 +1,14 @@
-"""Is a column an item, or a background question? The first rule that applies decides.
+"""Is a column an item, or a background question? The first rule that takes it decides.
 
-A rule returns a role, or None to pass the column on. If none applies, the user is asked.
+The user is asked about a column that no rule takes, or whose role the correlations dispute.
 `python benchmarks/roles.py --without RULE` shows what a rule is worth.
 """
 
+from collections.abc import Collection
 from enum import Enum, auto
+from typing import NamedTuple
 
-from fa_teach.roles.correlations import Evidence
 from fa_teach.roles.questions import Questions
-from fa_teach.roles.request import Request
 
 
 class Role(Enum):
@@ -17,102 +17,89 @@ class Role(Enum):
     ASK = auto()
 
 
-def role_of(name: str, questions: Questions, request: Request) -> Role:
+class Ruling(NamedTuple):
+    role: Role
+    columns: Collection[str]
+    disputed: Collection[str] = ()
+
+
+def roles_of(questions: Questions, insisted: Collection[str]) -> dict[str, Role]:
     """What the user said comes first, then what the file says, and then the statistics."""
-    if request.insists_on(name):
-        return Role.ITEM
+    roles = dict.fromkeys(insisted, Role.ITEM)
     for rule in RULES:
-        if role := rule(name, questions):
-            return role
-    return Role.ASK
+        role, columns, disputed = rule(questions)
+        for name in columns:
+            roles.setdefault(name, Role.ASK if name in disputed else role)
+    return {name: roles.get(name, Role.ASK) for name in questions.order}
 
 
 # What the file says
 
 
-def marked_as_background(name: str, q: Questions) -> Role | None:
-    """Its heading asks who the person is, or its labels or wording are unlike the items'."""
-    if q.rows_are_people and name in q.marked:
-        disputed = name in q.on_scale and name in q.loads_fairly
-        return Role.ASK if disputed else Role.BACKGROUND
-    return None
+def marked_as_background(q: Questions) -> Ruling:
+    """Its heading asks who the person is, or its level or wording is unlike the items'."""
+    marked = q.marked if q.rows_are_people else set()
+    return Ruling(Role.BACKGROUND, marked, disputed=q.on_scale & q.loads_fairly)
 
 
-def no_questionnaire(name: str, q: Questions) -> Role | None:
+def no_questionnaire(q: Questions) -> Ruling:
     """Indicators and test scores each have their own units, so none is out of place."""
-    beside_sliders = q.is_export and name in q.outside_families
-    return None if q.is_questionnaire or beside_sliders else Role.ITEM
+    beside_sliders = q.outside_families if q.is_export else set()
+    return Ruling(Role.ITEM, set() if q.is_questionnaire else q.names - beside_sliders)
 
 
-def row_of_a_family(name: str, q: Questions) -> Role | None:
+def row_of_a_family(q: Questions) -> Ruling:
     """The rows of one question, or PU1 to PU4, are items if most of them share a scale."""
-    family = q.families.get(name, set())
-    alike = family & (q.on_scale | q.in_battery)
-    fits = name in alike or (name in q.ratings and q.loads[name] is not Evidence.NO)
-    if fits and len(alike) > len(family) / 2:
-        return Role.ASK if q.measures_nothing(family) else Role.ITEM
-    return None
+    items, measuring_nothing = set[str](), set[str]()
+    for family in q.families:
+        alike = family & (q.on_scale | q.in_battery)
+        if len(alike) > len(family) / 2:
+            items |= alike
+        if family <= q.unrelated:
+            measuring_nothing |= family
+    return Ruling(Role.ITEM, items, disputed=measuring_nothing)
 
 
-def statement(name: str, q: Questions) -> Role | None:
-    """'I sleep well', answered on the items' scale, is something to agree with."""
-    return Role.ITEM if name in q.statements and name in q.on_scale else None
-
-
-def between_items(name: str, q: Questions) -> Role | None:
-    """Background questions come first or last, so a poor item in the middle is still an item."""
-    return Role.ITEM if name in q.on_scale and not q.outer_sides(name) else None
-
-
-def outside_the_families(name: str, q: Questions) -> Role | None:
-    """Where the items come in families, a question that stands alone is background."""
-    if name in q.outside_families:
-        return Role.ASK if name in q.loads_fairly else Role.BACKGROUND
-    return None
+def like_the_items(q: Questions) -> Ruling:
+    """On the items' scale, a statement ('I sleep well') or a column between items is one too."""
+    return Ruling(Role.ITEM, q.on_scale & (q.statements | q.between_items))
 
 
 # What the statistics say
 
 
-def no_sign_of_background(name: str, q: Questions) -> Role | None:
-    """A table of nothing but ratings is all items, unless it begins or ends with two poor ones."""
-    if q.plain_background or q.is_export or name not in q.rated:
-        return None
-    poor = {other for other in q.graded if q.loads[other] is Evidence.NO}  # yes or no loads weakly
-    for pair in q.names[:2], q.names[-2:]:
-        if name in pair and poor.issuperset(pair):
-            return Role.ASK
-    return Role.ITEM
-
-
-def loads_like_an_item(name: str, q: Questions) -> Role | None:
+def loads_like_an_item(q: Questions) -> Ruling:
     """Background questions seldom share a tenth of their variance with a factor."""
-    return Role.ITEM if name in q.rated and name in q.salient else None
+    rated = q.ratings | q.on_scale
+    return Ruling(Role.ITEM, (rated & q.salient) - q.outside_families)
 
 
-def off_the_scale(name: str, q: Questions) -> Role | None:
-    """Age and sex have answers of their own. So has a slider, but it goes with the items."""
-    if name in q.on_scale:
-        return None
-    return Role.ASK if name in q.loads_fairly else Role.BACKGROUND
+def odd_one_out(q: Questions) -> Ruling:
+    """It lacks the items' scale, as age does, or has no family where the items have one."""
+    return Ruling(Role.BACKGROUND, q.odd, disputed=q.loads_fairly)
 
 
-def among_the_background(name: str, q: Questions) -> Role | None:
-    """It stands with the background, and either does not load or is in no battery."""
-    beside = any(side & q.plain_background for side in q.outer_sides(name))
-    unlike_an_item = q.loads[name] is Evidence.NO or name not in q.in_battery
-    return Role.BACKGROUND if beside and unlike_an_item else None
+def no_sign_of_background(q: Questions) -> Ruling:
+    """A table of nothing but ratings is all items, unless several poor ones stand at its ends."""
+    if q.plain_background:
+        return Ruling(Role.ITEM, set())
+    poor = (q.unrelated & q.graded) - q.between_items  # yes or no loads weakly in any case
+    return Ruling(Role.ITEM, q.names, disputed=poor if len(poor) > 1 else set())
+
+
+def among_the_background(q: Questions) -> Ruling:
+    """It does not load, and stands at an end of the table where other background questions do."""
+    ends = [end for end in (q.before_items, q.after_items) if end & q.plain_background]
+    return Ruling(Role.BACKGROUND, q.unrelated & set().union(*ends))
 
 
 RULES = [
     marked_as_background,
     no_questionnaire,
     row_of_a_family,
-    statement,
-    between_items,
-    outside_the_families,
-    no_sign_of_background,
+    like_the_items,
     loads_like_an_item,
-    off_the_scale,
+    odd_one_out,
+    no_sign_of_background,
     among_the_background,
 ]

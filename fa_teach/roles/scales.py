@@ -4,7 +4,7 @@ Real amounts thin out towards their ends, whereas answers pile up against the en
 end is *firm* if several answers would lie beyond it, had that been possible, and none does.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from math import inf
 from typing import NamedTuple
 
@@ -96,7 +96,7 @@ def span(counts: pd.Series) -> Span:
     return Span(low, high, floor, ceiling)
 
 
-def share_a_scale(spans: Collection[Span]) -> bool:
+def share_a_scale(spans: Iterable[Span]) -> bool:
     """Whether no rating goes beyond another's firm end, as a rating of 1 to 5 does beside sex."""
     lows, highs, floors, ceilings = zip(*spans, strict=True)
     return max(floors) <= min(lows) and max(highs) <= min(ceilings)

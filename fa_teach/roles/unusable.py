@@ -1,7 +1,6 @@
 """Columns that cannot be items whatever they ask, and tables that cannot be analysed at all."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,8 @@ from fa_teach.validation.errors import InputError
 UNIT = re.compile(r".+[(（].+[)）]")  # GDP (billions)
 OBEDIENT = 0.6  # of the answers to an instruction, more than this share follow it
 UNANIMOUS = 0.85  # opinions do not agree so well on a point inside the scale
+FEWEST_PEOPLE = 50  # fewer may well agree
+SIZES = 0.7  # the SD of the rows' logarithms. Cases seldom differ by this factor of 5 throughout
 
 
 def check_upright(X: pd.DataFrame) -> None:
@@ -27,7 +28,7 @@ def check_upright(X: pd.DataFrame) -> None:
     units = np.mean([bool(UNIT.fullmatch(str(row))) for row in X.index])
     size = np.log10(X.abs().where(X != 0))
     between_rows, between_columns = size.median(axis=1).std(), size.median().std()
-    if units > 0.5 or between_rows > max(0.7, 2 * between_columns):  # 0.7 is a factor of 5
+    if units > 0.5 or between_rows > max(SIZES, 2 * between_columns):
         raise InputError(
             tr(
                 "The table seems to lie sideways: its {total} rows ({rows}) look like "
@@ -44,31 +45,29 @@ def check_upright(X: pd.DataFrame) -> None:
         )
 
 
-def unusable(table: RawTable, X: pd.DataFrame, counts: Counts) -> Iterator[LeftOut]:
+def unusable(
+    table: RawTable, X: pd.DataFrame, counts: Counts, spared: set[str]
+) -> dict[str, LeftOut]:
     """Columns that are constant, dictate an answer, rank the rows, or would cost most of them."""
-    filled = X.count()
+    filled, found = X.count(), []
     piled = {name for name, own in counts.items() if own.max() > OBEDIENT * own.sum()}
-    for name, own in counts.items():
+    for name in counts.keys() - spared:
+        own = counts[name]
         instructed = name in piled and headings.INSTRUCTION.search(table.wording(name))
         unlike_the_rest = len(piled) < len(counts) / 2 and not table.about(name).value_labels
         if len(own) == 1:
-            yield LeftOut(Reason.CONSTANT, name)
+            found.append(LeftOut(Reason.CONSTANT, name))
         elif instructed or (unlike_the_rest and _is_unanimous(own)):
-            failed = X.index[X[name].notna() & (X[name] != own.idxmax())]
-            who = tr(
-                "the answer is not {usual:g} for {failed}",
-                usual=own.idxmax(),
-                failed=listed(failed, 20),
-            )
-            yield LeftOut(Reason.CHECK, name, who)
+            usual = own.idxmax()
+            failed = listed(X.index[X[name].notna() & (X[name] != usual)], 20)
+            who = tr("the answer is not {usual:g} for {failed}", usual=usual, failed=failed)
+            found.append(LeftOut(Reason.CHECK, name, who))
         elif headings.RANKING.fullmatch(name) and _holds_ranks(X[name]):
-            yield LeftOut(Reason.TOTAL, name, tr("a ranking"))
+            found.append(LeftOut(Reason.TOTAL, name, tr("a ranking")))
         elif filled[name] < filled.median() / 2:
-            yield LeftOut(
-                Reason.SPARSE,
-                name,
-                tr("{filled:,} of {total:,} have one", filled=filled[name], total=len(X)),
-            )
+            few = tr("{filled:,} of {total:,} have one", filled=filled[name], total=len(X))
+            found.append(LeftOut(Reason.SPARSE, name, few))
+    return {part.name: part for part in found}
 
 
 def _holds_ranks(x: pd.Series) -> bool:
@@ -77,6 +76,5 @@ def _holds_ranks(x: pd.Series) -> bool:
 
 def _is_unanimous(counts: pd.Series) -> bool:
     """A real item that nearly everybody answers alike piles up at an end, not inside the scale."""
-    if counts.sum() < 50 or not counts.index.isin(POINTS).all():  # a few people may well agree
-        return False
-    return counts.max() > UNANIMOUS * counts.sum() and counts.idxmax() in counts.index[1:-1]
+    enough = counts.sum() >= FEWEST_PEOPLE and counts.max() > UNANIMOUS * counts.sum()
+    return enough and counts.index.isin(POINTS).all() and counts.idxmax() in counts.index[1:-1]

@@ -1,6 +1,7 @@
 """The cases and the numeric variables of a table, apart from its labels, records and summaries."""
 
 import re
+from collections.abc import Collection
 from itertools import chain
 
 import numpy as np
@@ -35,63 +36,54 @@ def find_variables(
     if computed:
         table, (X, faults) = cases, read_answers(cases, request, [])
 
-    ids, records = find_records(table, X)
-    reasons = {name: Reason.TEXT for name in chosen if name not in X}
-    reasons |= {name: Reason.RECORD for name in ids + records if not request.insists_on(name)}
-    reasons |= {name: Reason.EMPTY for name in X if name not in faults and not X[name].count()}
-    if request.labels is not None:
-        labels = [request.labels]
-    elif table.rows.dtype.kind in "iu" and table.rows.name is None:
-        spare = [name for name in ids if name in reasons or name not in chosen]
-        labels = find_labels(
-            table, X, spare, [n for n in table.columns if n not in request.exclude]
-        )
-    else:
-        labels = []
-    if len(labels) == 1:
-        reasons[labels[0]] = Reason.LABEL
+    reasons, labels = _reasons(table, X, request, faults)
     variables = [name for name in chosen if name not in reasons]
     if not variables:
-        if unknown := unknown_answers(table.columns, chosen):
-            raise InputError(unknown)
-        if empty := [name for name in chosen if reasons[name] is Reason.EMPTY]:
-            raise InputError(
-                tr("No column holds numbers. There are no values in {empty}.", empty=listed(empty))
-            )
-        raise InputError(
-            tr(
-                "No column holds numbers (the columns are {quoted}). Code the answers as numbers, "
-                "and separate columns by commas, semicolons or tabs.",
-                quoted=quoted(", ".join(chosen)),
-            )
-        )
+        raise InputError(unknown_answers(table.columns, chosen) or _no_numbers(chosen, reasons))
 
-    left_out = [
-        *(
-            LeftOut(reasons[name], name)
-            for name in chosen
-            if name in reasons and name not in labels
-        ),
-        *(part for part in request.unchosen(table.columns) if part.name not in labels),
-        *(LeftOut(Reason.LABEL, name) for name in labels),
-        *(LeftOut(Reason.DECLARED, code) for code in request.codes("")),
-        *summaries,
-        *computed,
-    ]
     index = _row_names(table, labels)
     others = {
-        name: X[name].to_numpy() if name in X and name not in reasons else table.texts(name)
+        name: table.texts(name) if name in reasons else X[name].to_numpy()
         for name in table.columns
         if name not in variables
     }
+    reasons |= request.unchosen(table.columns) | dict.fromkeys(labels, Reason.LABEL)
+    columns = [LeftOut(reasons[name], name) for name in table.columns if name in reasons]
+    declared = [LeftOut(Reason.DECLARED, code) for code in request.codes("")]
     found = Selection(
         X[variables].set_axis(index),
         pd.DataFrame(others, index),
-        left_out=left_out,
+        left_out=[*columns, *declared, *summaries, *computed],
         notes=notes,
         descriptions={name: table.about(name) for name in table.columns},
     )
     return found, {name: faults[name] for name in variables if name in faults}
+
+
+def _reasons(
+    table: RawTable, X: pd.DataFrame, request: Request, faults: Collection[str]
+) -> tuple[dict[str, Reason], list[str]]:
+    """Why each column that is no variable is none, and which columns name the rows."""
+    ids, records = find_records(table, X)
+    reasons = dict.fromkeys(table.columns.keys() - X, Reason.TEXT)
+    reasons |= dict.fromkeys({*ids, *records} - request.insisted(table.columns), Reason.RECORD)
+    reasons |= dict.fromkeys(set(X.columns[X.count() == 0]).difference(faults), Reason.EMPTY)
+    labels = []
+    if request.labels is not None:
+        labels = [request.labels]
+    elif table.rows.dtype.kind in "iu" and table.rows.name is None:
+        labels = find_labels(table, X, ids, reasons.keys() - request.exclude)
+    return reasons | dict.fromkeys(labels[:1], Reason.LABEL), labels
+
+
+def _no_numbers(chosen: list[str], reasons: dict[str, Reason]) -> str:
+    if empty := [name for name in chosen if reasons[name] is Reason.EMPTY]:
+        return tr("No column holds numbers. There are no values in {empty}.", empty=listed(empty))
+    return tr(
+        "No column holds numbers (the columns are {quoted}). Code the answers as numbers, "
+        "and separate columns by commas, semicolons or tabs.",
+        quoted=quoted(", ".join(chosen)),
+    )
 
 
 def _check_kept(table: RawTable, request: Request) -> None:
