@@ -1,5 +1,7 @@
 """A lesson's questions, its folded code, and the way back to it from the progress page."""
 
+import re
+
 import nbformat
 import pytest
 from lab_driver import Lab, picture, serving
@@ -35,6 +37,29 @@ def write_lesson(path):
         new_markdown_cell("## Summary"),
     ]
     nbformat.write(lesson, path)
+
+
+@pytest.mark.slow
+def test_every_formula_fits_a_narrow_window(page, tmp_path):
+    course, lab = tmp_path / "my-course", Lab(page)
+    copies.copy_course(course)
+    cells = [cell for path in course.glob("*/*.ipynb") for cell in nbformat.read(path, 4).cells]
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    formulas = re.findall(r"\$\$.*?\$\$", prose, re.DOTALL)
+    lesson = nbformat.read(course / "03_loadings/lesson.ipynb", 4)
+    lesson.cells = [new_markdown_cell("\n\n".join(["# Every formula", *formulas]))]
+    nbformat.write(lesson, course / "03_loadings/lesson.ipynb")
+    page.set_viewport_size({"width": 1100, "height": 900})
+    with serving(START, tmp_path, tmp_path) as address:
+        page.goto(address.replace("/?", "/lab/tree/03_loadings/lesson.ipynb?"))
+        lab.turn_to("Every formula")
+        drawn = lab.document.locator("mjx-container[display=true]")
+        expect(drawn).to_have_count(len(formulas))
+        expect(lab.page.locator(".jp-FileBrowser")).to_be_visible()
+        page.evaluate("document.fonts.ready")
+        hidden = drawn.evaluate_all("all => all.map(one => one.scrollWidth - one.clientWidth)")
+    assert len(formulas) > 100
+    assert [formula for formula, pixels in zip(formulas, hidden, strict=True) if pixels] == []
 
 
 @pytest.mark.slow

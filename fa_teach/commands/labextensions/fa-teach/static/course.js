@@ -20,6 +20,13 @@ style.textContent = `
   .fa-progress .jp-CodeCell:has(.jp-OutputArea-child) .jp-Cell-inputWrapper { display: none; }
   .fa-progress .jp-RenderedMarkdown table { margin-left: 0; }
   .fa-progress td:not(:first-child) { white-space: nowrap; }
+  /* In a narrow window, formulas shrink by up to a quarter so that the widest fits, then scroll. */
+  .fa-chapter .jp-MarkdownOutput p > mjx-container[display="true"] {
+    container-type: inline-size; overflow: auto hidden; padding: 2px 0;
+  }
+  .fa-chapter .jp-MarkdownOutput p > mjx-container[display="true"] > mjx-math {
+    font-size: clamp(75%, 2.1cqw, 100%);
+  }
   .fa-editions { max-width: 36em; white-space: pre-line; }`;
 
 /** Changing a tab's label would rename the file, so the number is drawn beside it. */
@@ -27,6 +34,7 @@ function numberTab(panel) {
   const { chapter: _, ...others } = panel.title.dataset;
   const chapter = panel.context.path.match(CHAPTER)?.[1];
   panel.title.dataset = chapter ? { ...others, chapter } : others;
+  panel.toggleClass("fa-chapter", Boolean(chapter));
   const rule = `[data-chapter="${chapter}"] .lm-TabBar-tabLabel::before { content: "${chapter} " }`;
   if (chapter && !style.textContent.includes(rule)) style.append(rule);
 }
