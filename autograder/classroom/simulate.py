@@ -1,5 +1,6 @@
 """Made-up submissions, from a master's own solutions and the attempts listed in it."""
 
+import ast
 import json
 import random
 import re
@@ -7,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.classroom import build
+from autograder.engine import names
 from autograder.notebooks import masters
 from autograder.text import markers
 
@@ -31,15 +33,21 @@ class Simulator:
             for question in self.questions
             for name in question.answer_cells
         }
+        # The other right sources and the wrong ones, by answer cell.
+        self.right: dict[str, list[str]] = {name: [] for name in self.solved}
+        self.wrong: dict[str, list[str]] = {name: [] for name in self.solved}
+        for question in self.questions:
+            for attempt in self.attempts.get(question.name, []):
+                sources = self.right if attempt.right else self.wrong
+                for name in question.answer_cells:
+                    sources[name].append(_whole(attempt.code, self.solved[name]))
 
     def answers(self, rng: random.Random, skill: float) -> dict[str, str]:
         """Sources by answer cell. `skill` is about the chance that an answer is right."""
         chosen = {}
         for question in self.questions:
-            others = self.attempts.get(question.name, [])
-            right = [attempt.code for attempt in others if attempt.right]
-            wrong = [attempt.code for attempt in others if not attempt.right]
             for name in question.answer_cells:
+                right, wrong = self.right[name], self.wrong[name]
                 if rng.random() < (1 - skill) / 6:
                     continue
                 if question.by_hand:
@@ -57,6 +65,16 @@ class Simulator:
             name = cell["metadata"].get("nbgrader", {}).get("grade_id")
             cell["source"] = sources.get(name, "".join(cell["source"]))
         return notebook
+
+
+def _whole(attempt: str, solution: str) -> str:
+    """An attempt, after those of the solution's statements that it relies on."""
+    lines, needed = [attempt], names.read_by(names.parse(attempt).body)
+    for statement in reversed(names.parse(solution).body):
+        if needed.intersection(names.defined_by(statement)):
+            lines.insert(0, ast.unparse(statement))
+            needed |= names.read_by([statement])
+    return "\n".join(lines)
 
 
 def _without_placeholder(source: str) -> str:
