@@ -64,8 +64,11 @@ def assign_roles(
     verdicts = _without_known_answers(verdicts, items, table, request)
 
     # 4. Stop, if anything is left for the user to settle.
-    columns = [name for name in items if roles[name] is Role.ASK]
     cells = [cell for cell, verdict in verdicts.items() if verdict is Evidence.UNCLEAR]
+    later = roles
+    if cells:  # if they are codes, other columns may fall into doubt, so ask about those now
+        later = roles_of(_questions_about(_blanked(sample, cells), table, in_words), insisted)
+    columns = [name for name in variables if Role.ASK in (roles.get(name), later.get(name))]
     problems = [
         *[str(faults[name]) for name in items if name in faults][:MOST_FAULTS],
         unknown_answers(table.columns, in_words),
@@ -135,6 +138,11 @@ def _totals(
     else:
         totals = find_totals(X[chosen], ratings)  # GDP may stay if one of its sectors goes
     return {name: LeftOut(Reason.TOTAL, name, totals[name]) for name in totals.keys() - insisted}
+
+
+def _questions_about(X: pd.DataFrame, table: RawTable, in_words: list[str]) -> Questions:
+    points = {name: as_points(own) for name, own in count_values(X).items() if len(own)}
+    return Questions(table, points, RankCorrelations(X), in_words)
 
 
 def _background(name: str, questions: Questions) -> LeftOut:

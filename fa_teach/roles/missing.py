@@ -66,13 +66,12 @@ def _usual_codes(counts: Counts, apart: dict[str, set[float]]) -> Verdicts:
     verdicts = {}
     for code in sorted(set().union(*apart.values())):
         names = [name for name in counts if code in apart[name]]
-        times_apart = sum(counts[name][code] for name in names)
-        mostly_apart = times_apart > sum(own.get(code, 0) for own in counts.values()) / 2
+        recurs = sum(counts[name][code] for name in names) >= RECURS
         for name in names:
             if code in SURE_CODES:
-                sure = times_apart >= RECURS or (code < 0 and code in strays(counts[name].index))
+                sure = recurs or (code < 0 and code in strays(counts[name].index))
                 verdicts[name, code] = Evidence.NO if sure else Evidence.UNCLEAR
-            elif times_apart >= RECURS and mostly_apart and counts[name][code] > 1:
+            elif recurs:
                 verdicts[name, code] = Evidence.UNCLEAR
     return verdicts
 

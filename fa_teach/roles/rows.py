@@ -22,6 +22,7 @@ TOP, BOTTOM = 2, 4  # how many rows at each end may be summaries without saying 
 FEWEST_CASES = 8  # among fewer cases, one can equal the sum of the others by chance
 FEWEST_COLUMNS = 3  # in fewer columns, a case can look like a summary by chance
 TALLY_ROWS = 40  # room for the counts and the percentages of eleven answers, and for their sums
+YEARS = range(1950, 2051)  # those that yearbooks cover
 MOST_ANSWERS = 12  # a scale from 0 to 10, and "not applicable"
 
 
@@ -104,9 +105,7 @@ def computed_summaries(X: pd.DataFrame) -> np.ndarray:
 
 def _holds_years(row: np.ndarray, usual: np.ndarray) -> bool:
     """Whether a row mostly holds the years of one decade, in columns whose values are unlike it."""
-    like_a_year = (row % 1 == 0) & (row >= 1950) & (row <= 2050)
-    usual_there = (usual >= 1900) & (usual <= 2100)
-    years = row[like_a_year & ~usual_there]
+    years = row[np.isin(row, YEARS) & ~np.isin(usual.round(), YEARS)]
     enough = max(FEWEST_COLUMNS, MOSTLY * np.isfinite(row).sum())
     return len(years) >= enough and np.ptp(years) <= 10
 

@@ -19,9 +19,8 @@ AGREEING = 0.95  # of the rows; a few answers may have been corrected since the 
 def find_totals(X: pd.DataFrame, ratings: set[str]) -> dict[str, str]:
     """Each computed column, and what it is computed from."""
     X = X.loc[:, X.notna().mean() > MOSTLY].dropna()
-    differing = len(X) - X.apply(lambda x: x.value_counts().max())
     most_columns = max(len(X) - FEWEST_DIFFERING, 0)  # with more, any column is explained
-    X = X.loc[:, differing >= FEWEST_DIFFERING].iloc[:, :most_columns]
+    X = X.loc[:, X.std() > 0].iloc[:, :most_columns]
     step, totals = rounding(X), dict[str, str]()
     while found := next(_totals(X.drop(columns=list(totals)), step, ratings), None):
         totals[found[0]] = found[1]
@@ -51,6 +50,7 @@ def _dependent_sets(X: pd.DataFrame) -> Iterator[pd.Series]:
     for j in np.flatnonzero(np.diag(W) ** -2 < UNEXPLAINED):
         error = np.sqrt((W[:j] ** 2).sum(axis=0) / (len(X) - j))
         is_part = abs(W[j]) > PART * error
+        is_part[j] = True
         yield pd.Series(np.sign(W[j]), X.columns)[is_part]
 
 
@@ -58,8 +58,10 @@ def _formula(
     x: pd.Series, parts: pd.DataFrame, signs: pd.Series, step: pd.Series, ratings: set[str]
 ) -> str | None:
     """Words for x, if it is the sum or the mean of the parts. Ratings may have been reversed."""
+    if signs.empty or len(x) - x.value_counts().max() < FEWEST_DIFFERING:
+        return None
     reversals = (signs < 0).any()
-    if signs.empty or (reversals and not ratings.issuperset(parts)):
+    if reversals and not ratings.issuperset(parts):
         return None
     if len(signs) > 1 and (signs < 0).all():  # ranks or shares: none is the total of the others
         return None

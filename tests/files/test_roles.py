@@ -153,6 +153,11 @@ def test_totals_are_found_wherever_they_stand(given):
     assert_items(select(given(nearly)), nearly)
 
 
+def test_a_total_is_found_although_few_report_one_of_its_symptoms(ratings):
+    symptoms = (ratings.iloc[:40, :8] > 3).assign(rare=np.arange(40) < 3).astype(int)
+    assert select(symptoms.assign(burden=symptoms.sum(axis=1))).names(Reason.TOTAL) == ["burden"]
+
+
 def test_reversed_copies_and_their_total(ratings):
     X = ratings.assign(Q1R=6 - ratings["Q1"], sum=6 - ratings["Q1"] + ratings["Q2"] + ratings["Q3"])
     assert select(X).names(Reason.TOTAL) == ["Q1R", "sum"]
