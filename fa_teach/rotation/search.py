@@ -9,6 +9,7 @@ from math import ceil
 
 import numpy as np
 
+from fa_teach.algebra.matrices import eigenvalues_exceed
 from fa_teach.algebra.multistart import SAME, first_best, starts_needed
 from fa_teach.language import tr
 from fa_teach.rotation import criteria, orthogonal
@@ -29,9 +30,12 @@ FEW = 4
 OWN_VARIABLES = 3  # a factor needs three variables to be identified
 OWN_SHARE = 0.3  # of a variable's communality, for it to count among those
 
-# The same shares, on oblique axes through the markers. Geomin gains an optimum when the variables
-# of a factor split into two bundles. So every share must be high, and not only their mean.
-TIGHT_BUNDLES = 0.95  # for every variable: one start is enough
+# The same shares, on oblique axes through the markers. A criterion gains an optimum when the
+# variables of a factor split into two bundles, or when the factors nearly coincide. In 1,291
+# simulated problems within the next two limits, one start never missed the best. Outside them,
+# it missed geomin's with every share above 0.92, and quartimin's with an eigenvalue of 0.05.
+TIGHT_BUNDLES = 0.95  # for every variable
+APART = 0.3  # the least eigenvalue of Φ on those axes
 PROMISING = 0.6  # on average. Below this, a few starts are not worth trying
 
 # These set the effort. benchmarks/numerics_optima.py counts the optima that it misses.
@@ -79,13 +83,18 @@ def slanted_axes(A: Array, criterion: Criterion, few_may_do: bool) -> Array:
     """The best oblique axes for quartimin or the usual geomin, from as few starts as are safe.
 
     Only quartimin has so few optima that the agreement of a few starts means something.
+    For 200 variables in 10 tight bundles, one start cuts geomin from 43 ms to under 1 ms.
     """
     start = marker_axes(A)
     shares = main_shares(A @ np.linalg.pinv(start.T))
     if shares.min() > TIGHT_BUNDLES:
         [U], _, [settled] = descend(A, criterion, start[None], oblique=True, tol=FINE)
-        if settled:
+        if settled and eigenvalues_exceed(start.T @ start, APART):
             return U
+        if settled:  # between close factors, either search can miss what the other finds
+            both = np.array([best_axes(A, criterion, oblique=True), U])
+            values, _ = criterion(A @ np.linalg.inv(both.mT))
+            return both[first_best(values)]
     if few_may_do and shares.mean() > PROMISING:
         [agreed] = clear_axes(A[None], criterion, oblique=True)
         if agreed is not None:

@@ -68,7 +68,7 @@ def test_bundles_end_where_the_full_search_does(name, monkeypatch):
         n_starts[-1] += len(starts)
         return descend(A, criterion, starts, *rest, **named)
 
-    for seed in range(12):
+    for seed in range(30):
         A = bundled_loadings(seed)
         B = unit_rows(A, A)
         best = oblique.slant(B, search.best_axes(B, OBLIQUE[name], oblique=True))[0]
@@ -78,6 +78,17 @@ def test_bundles_end_where_the_full_search_does(name, monkeypatch):
             reached = unit_rows(getattr(fa, name)(A).pattern, A)
         assert complexity(name, reached) <= complexity(name, best) + 1e-9, seed
     assert 3 <= n_starts.count(1) < len(n_starts)  # both routes were tried
+
+
+@pytest.mark.parametrize("seed", [830020, pytest.param(830165, marks=pytest.mark.slow)])
+def test_oblimin_does_not_trust_tight_bundles_that_nearly_coincide(seed):
+    A = bundled_loadings(seed)
+    B = unit_rows(A, A)
+    start = search.marker_axes(B)
+    [U], _, _ = descend(B, criteria.oblimin, start[None], True, 1e-8)
+    assert search.main_shares(oblique.slant(B, start)[0]).min() > search.TIGHT_BUNDLES
+    from_markers = complexity("oblimin", oblique.slant(B, U)[0])
+    assert complexity("oblimin", unit_rows(fa.oblimin(A).pattern, A)) < from_markers - 1e-3
 
 
 @pytest.mark.parametrize("seed", [302499, 303077])
