@@ -10,6 +10,7 @@ Start with `items`, which lists the steps, and `rules`, which tells items from b
     messages, selection         what the user is asked, and the result
 """
 
+from fa_teach.files.names import as_texts, choose_columns, spell_out
 from fa_teach.roles.items import assign_roles
 from fa_teach.roles.request import Request
 from fa_teach.roles.selection import LeftOut, Reason, Selection
@@ -20,6 +21,9 @@ __all__ = [
     "Reason",
     "Request",
     "Selection",
+    "as_texts",
     "assign_roles",
+    "choose_columns",
     "read_table",
+    "spell_out",
 ]

@@ -54,7 +54,7 @@ def row_of_a_family(q: Questions) -> Ruling:
     for family in q.families:
         alike = family & (q.on_scale | q.in_battery)
         if len(alike) > len(family) / 2:
-            items |= alike
+            items |= alike | (family & q.ratings & q.salient)
         if family <= q.unrelated:
             measuring_nothing |= family
     return Ruling(Role.ITEM, items, disputed=measuring_nothing)
@@ -69,9 +69,13 @@ def like_the_items(q: Questions) -> Ruling:
 
 
 def loads_like_an_item(q: Questions) -> Ruling:
-    """Background questions seldom share a tenth of their variance with a factor."""
-    rated = q.ratings | q.on_scale
-    return Ruling(Role.ITEM, (rated & q.salient) - q.outside_families)
+    """Background questions seldom share a tenth of their variance with a factor.
+
+    But they go with each other, so a rating off the items' scale needs a fair loading.
+    """
+    loading = (q.ratings | q.on_scale) & q.salient
+    doubtful = loading - q.on_scale - q.loads_fairly
+    return Ruling(Role.ITEM, loading - q.outside_families, disputed=doubtful)
 
 
 def odd_one_out(q: Questions) -> Ruling:
