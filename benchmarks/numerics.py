@@ -25,6 +25,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -223,11 +224,14 @@ def jobs(X: pd.DataFrame, A: np.ndarray) -> list[Job]:
 
 def time_python(job: Callable[[], Any], timed: bool = True) -> tuple[float, np.ndarray]:
     answer, times = job(), []  # the first call pays for imports
-    while timed and len(times) < RUNS and sum(times) < SECONDS:
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
+    repeats = 30 if timed and _seconds(job, 1) < 0.01 else 1  # as in R
+    while timed and len(times) < RUNS and sum(times) * repeats < SECONDS:
+        times.append(_seconds(job, repeats))
     return min(times, default=np.inf), np.asarray(answer, dtype=float)
+
+
+def _seconds(job: Callable[[], Any], repeats: int) -> float:
+    return timeit.timeit(job, number=repeats, timer=time.process_time) / repeats
 
 
 def start_r(rscript: str, folder: Path) -> R:
@@ -340,14 +344,15 @@ def run(size: str, only: str, rscript: str, safe: Counter) -> None:
             print(f"{job.name:21}{1000 * seconds:9.1f}", flush=True)
             for name, peer in (job.peers | (job.slow_peers if size == "small" else {})).items():
                 try:
-                    figures = compare(peer, seconds, ours, r, safe[job.name, name])
+                    figures = compare(peer, job, ours, r, safe[job.name, name])
                 except ImportError:
                     figures = "not installed, or failed"
                 print(f"{'':32}{name:18}{figures}", flush=True)
 
 
-def compare(peer: Peer, our_seconds: float, ours: np.ndarray, r: R, safe: int) -> str:
+def compare(peer: Peer, job: Job, ours: np.ndarray, r: R, safe: int) -> str:
     effort = effort_needed(peer, ours, r)
+    our_seconds = time_python(job.ours)[0]  # again, since the machine's speed drifts
     seconds, theirs = run_peer(peer, effort, r, timed=True)
     tol = f"{effort.tol:.0e}" if peer.has_tol else "fixed"
     figures = f"{effort.starts:7}{tol:>7}{1000 * seconds:9.1f}{seconds / our_seconds:8.2f}"
