@@ -58,7 +58,8 @@ class Questions:
         self.plain_background = self.marked.union(in_words, self.odd - self.salient)
 
         # The position. Background questions come before the first sure item, or after the last.
-        doubtful = set(table.columns) - (self.in_battery & self.salient)
+        sure_items = (self.in_battery & self.salient) - self.outside_families
+        doubtful = set(table.columns) - sure_items
         self.before_items = set(takewhile(doubtful.__contains__, table.columns))
         self.after_items = set(takewhile(doubtful.__contains__, reversed(table.columns)))
         self.between_items = self.names - self.before_items - self.after_items

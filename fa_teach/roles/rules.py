@@ -1,6 +1,6 @@
 """Is a column an item, or a background question? The first rule that takes it decides.
 
-The user is asked about a column that no rule takes, or whose role the correlations dispute.
+The user is asked about a column that no rule takes, or whose role other evidence disputes.
 `python benchmarks/roles.py --without RULE` shows what a rule is worth.
 """
 
@@ -54,7 +54,7 @@ def row_of_a_family(q: Questions) -> Ruling:
     for family in q.families:
         alike = family & (q.on_scale | q.in_battery)
         if len(alike) > len(family) / 2:
-            items |= alike | (family & q.ratings & q.salient)
+            items |= alike | ((family & q.ratings) - q.unrelated)
         if family <= q.unrelated:
             measuring_nothing |= family
     return Ruling(Role.ITEM, items, disputed=measuring_nothing)
@@ -80,7 +80,8 @@ def loads_like_an_item(q: Questions) -> Ruling:
 
 def odd_one_out(q: Questions) -> Ruling:
     """It lacks the items' scale, as age does, or has no family where the items have one."""
-    return Ruling(Role.BACKGROUND, q.odd, disputed=q.loads_fairly)
+    placed_as_an_item = q.in_battery & q.between_items
+    return Ruling(Role.BACKGROUND, q.odd, disputed=q.loads_fairly | placed_as_an_item)
 
 
 def no_sign_of_background(q: Questions) -> Ruling:

@@ -31,6 +31,8 @@ def _totals(X: pd.DataFrame, step: pd.Series, ratings: set[str]) -> Iterator[tup
     """In each set of dependent columns, the one that is computed from the others, and how."""
     for signs in _dependent_sets(X):
         for name in signs.index[::-1]:  # a total may stand before its parts
+            if len(X) - X[name].value_counts().max() < FEWEST_DIFFERING:
+                break
             parts = -signs.drop(name) * signs[name]
             if how := _formula(X[name], X[parts.index], parts, step, ratings):
                 yield name, how
@@ -58,10 +60,8 @@ def _formula(
     x: pd.Series, parts: pd.DataFrame, signs: pd.Series, step: pd.Series, ratings: set[str]
 ) -> str | None:
     """Words for x, if it is the sum or the mean of the parts. Ratings may have been reversed."""
-    if signs.empty or len(x) - x.value_counts().max() < FEWEST_DIFFERING:
-        return None
     reversals = (signs < 0).any()
-    if reversals and not ratings.issuperset(parts):
+    if signs.empty or (reversals and not ratings.issuperset(parts)):
         return None
     if len(signs) > 1 and (signs < 0).all():  # ranks or shares: none is the total of the others
         return None
