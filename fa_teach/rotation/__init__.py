@@ -19,7 +19,7 @@ from fa_teach.language import tr
 from fa_teach.rotation import criteria, oblique, orthogonal
 from fa_teach.rotation.descent import COLLAPSED, descend
 from fa_teach.rotation.orthogonal import unit_rows
-from fa_teach.rotation.search import best_axes, clear_axes, slanted_axes, swept_axes
+from fa_teach.rotation.search import best_axes, clear_axes, quartimin_axes, swept_axes
 from fa_teach.validation.arguments import Array, as_matrix, check_choice, check_count, check_range
 from fa_teach.validation.errors import InputError
 
@@ -117,9 +117,8 @@ def oblimin(A: ArrayLike, delta: float = 0, normalize: bool = True) -> Oblique:
     A = as_matrix(A)
     criterion = partial(criteria.oblimin, delta=delta)
     search = partial(best_axes, criterion=criterion, oblique=True)
-    if delta == 0:
-        search = partial(slanted_axes, criterion=criterion, few_may_do=True)
-    return _oblique(A, _transformation(A, _scaled(A, normalize), search))
+    B = _scaled(A, normalize)
+    return _oblique(A, _transformation(A, B, quartimin_axes if delta == 0 else search))
 
 
 def rough_oblimin(A: Array) -> Array:
@@ -137,11 +136,8 @@ def geomin(A: ArrayLike, epsilon: float = 0.01, normalize: bool = True) -> Obliq
     """
     check_range(epsilon, "epsilon", 1e-5, 1)
     A = as_matrix(A)
-    criterion = partial(oblique.geomin, epsilon=epsilon)
-    search = partial(best_axes, criterion=criterion, oblique=True)
-    if normalize and epsilon == 0.01:  # the short cut was tested for no other setting
-        search = partial(slanted_axes, criterion=criterion, few_may_do=False)
     B = unit_rows(A) if normalize else A  # not rescaled, since ε is in the units of the loadings
+    search = partial(best_axes, criterion=partial(oblique.geomin, epsilon=epsilon), oblique=True)
     return _oblique(A, _transformation(A, B, search))
 
 

@@ -9,7 +9,6 @@ from math import ceil
 
 import numpy as np
 
-from fa_teach.algebra.matrices import eigenvalues_exceed
 from fa_teach.algebra.multistart import SAME, first_best, starts_needed
 from fa_teach.language import tr
 from fa_teach.rotation import criteria, orthogonal
@@ -26,17 +25,10 @@ ROUGH, FINE = 1e-5, 1e-8  # the gradient at which starts are compared, and at wh
 # times, and never with a share above 0.82.
 BEYOND_DOUBT = 0.9  # the sweeps need no other start, and no proof
 CLEAR = 0.75  # a few starts are enough, if they agree
+PROMISING = 0.6  # on axes through the markers. Below this, a few starts are not worth trying
 FEW = 4
 OWN_VARIABLES = 3  # a factor needs three variables to be identified
 OWN_SHARE = 0.3  # of a variable's communality, for it to count among those
-
-# The same shares, on oblique axes through the markers. A criterion gains an optimum when the
-# variables of a factor split into two bundles, or when the factors nearly coincide. In 1,291
-# simulated problems within the next two limits, one start never missed the best. Outside them,
-# it missed geomin's with every share above 0.92, and quartimin's with an eigenvalue of 0.05.
-TIGHT_BUNDLES = 0.95  # for every variable
-APART = 0.3  # the least eigenvalue of Φ on those axes
-PROMISING = 0.6  # on average. Below this, a few starts are not worth trying
 
 # These set the effort. benchmarks/numerics_optima.py counts the optima that it misses.
 BATCH = 32  # random starts that descend together
@@ -58,7 +50,7 @@ def swept_axes(A: Array, gamma: float, normalize: bool) -> Array:
         return U
     if not settled:
         [U], _, [settled] = descend(A, criterion, U[None], oblique=False, tol=FINE)
-    if settled and (main_shares(A @ U).mean() > BEYOND_DOUBT or proved_best(A @ U, gamma)):
+    if settled and (clarity(A @ U) > BEYOND_DOUBT or proved_best(A @ U, gamma)):
         return U
     rival = best_axes(A, criterion, oblique=False)
     (ours, theirs), _ = criterion(A @ np.array([U, rival]))
@@ -79,27 +71,13 @@ def _sweep(A: Array, start: Array, gamma: float, normalize: bool) -> tuple[Array
         allowed /= 2  # sweeps that do not halve their moves would take dozens to settle
 
 
-def slanted_axes(A: Array, criterion: Criterion, few_may_do: bool) -> Array:
-    """The best oblique axes for quartimin or the usual geomin, from as few starts as are safe.
-
-    Only quartimin has so few optima that the agreement of a few starts means something.
-    For 200 variables in 10 tight bundles, one start cuts geomin from 43 ms to under 1 ms.
-    """
-    start = marker_axes(A)
-    shares = main_shares(A @ np.linalg.pinv(start.T))
-    if shares.min() > TIGHT_BUNDLES:
-        [U], _, [settled] = descend(A, criterion, start[None], oblique=True, tol=FINE)
-        if settled and eigenvalues_exceed(start.T @ start, APART):
-            return U
-        if settled:  # between close factors, either search can miss what the other finds
-            both = np.array([best_axes(A, criterion, oblique=True), U])
-            values, _ = criterion(A @ np.linalg.inv(both.mT))
-            return both[first_best(values)]
-    if few_may_do and shares.mean() > PROMISING:
-        [agreed] = clear_axes(A[None], criterion, oblique=True)
+def quartimin_axes(A: Array) -> Array:
+    """Of the oblique criteria, only this has so few optima that a few starts may be enough."""
+    if clarity(A @ np.linalg.pinv(marker_axes(A).T)) > PROMISING:
+        [agreed] = clear_axes(A[None], criteria.oblimin, oblique=True)
         if agreed is not None:
             return agreed
-    return best_axes(A, criterion, oblique=True)
+    return best_axes(A, criteria.oblimin, oblique=True)
 
 
 def clear_axes(stack: Array, criterion: Criterion, oblique: bool) -> list[Array | None]:
@@ -112,7 +90,7 @@ def clear_axes(stack: Array, criterion: Criterion, oblique: bool) -> list[Array 
     ends, values, settled = descend(each_A, criterion, each_start, oblique, each_tol)
     agreed = settled.reshape(n, FEW).all(axis=1) & (np.ptp(values.reshape(n, FEW), axis=1) < SAME)
     return [
-        U if same and main_shares(A @ np.linalg.inv(U.T)).mean() > CLEAR else None
+        U if same and clarity(A @ np.linalg.inv(U.T)) > CLEAR else None
         for A, U, same in zip(stack, ends[::FEW], agreed, strict=True)
     ]
 
@@ -153,12 +131,12 @@ def marker_axes(A: Array) -> Array:
     return orthogonal.unit_rows(A[markers]).T
 
 
-def main_shares(P: Array) -> Array:
-    """The share that each variable has on its main factor, or zeros if a factor has too few."""
+def clarity(P: Array) -> float:
+    """The mean share that a variable has on its main factor, or 0 if a factor has too few."""
     shares = orthogonal.unit_rows(P) ** 2
     if (shares > OWN_SHARE).sum(axis=0).min() < OWN_VARIABLES:
-        return np.zeros(len(P))
-    return shares.max(axis=1)
+        return 0.0
+    return float(shares.max(axis=1).mean())
 
 
 def _random_turns(generator: np.random.Generator, n: int, m: int) -> Array:

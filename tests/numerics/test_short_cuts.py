@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 from planted_problems import (
     bundled_loadings,
     complexity,
@@ -21,8 +20,6 @@ from fa_teach.extraction.newton import newton
 from fa_teach.rotation import GAMMA, criteria, oblique, search
 from fa_teach.rotation.descent import descend
 from fa_teach.rotation.proof import proved_best
-
-OBLIQUE = {"oblimin": criteria.oblimin, "geomin": oblique.geomin}
 
 
 def loadings_with_peaks(n):
@@ -60,45 +57,22 @@ def test_varimax_of_a_real_questionnaire_needs_no_other_start(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", OBLIQUE)
-def test_bundles_end_where_the_full_search_does(name, monkeypatch):
-    n_starts = []
-
-    def counted(A, criterion, starts, *rest, **named):
-        n_starts[-1] += len(starts)
-        return descend(A, criterion, starts, *rest, **named)
-
+def test_oblimin_of_bundles_ends_where_the_full_search_does():
     for seed in range(30):
         A = bundled_loadings(seed)
         B = unit_rows(A, A)
-        best = oblique.slant(B, search.best_axes(B, OBLIQUE[name], oblique=True))[0]
-        n_starts.append(0)
-        with monkeypatch.context() as patch:
-            patch.setattr(search, "descend", counted)
-            reached = unit_rows(getattr(fa, name)(A).pattern, A)
-        assert complexity(name, reached) <= complexity(name, best) + 1e-9, seed
-    assert 3 <= n_starts.count(1) < len(n_starts)  # both routes were tried
+        best = oblique.slant(B, search.best_axes(B, criteria.oblimin, oblique=True))[0]
+        reached = unit_rows(fa.oblimin(A).pattern, A)
+        assert complexity("oblimin", reached) <= complexity("oblimin", best) + 1e-9, seed
 
 
 @pytest.mark.parametrize("seed", [830020, pytest.param(830165, marks=pytest.mark.slow)])
-def test_oblimin_does_not_trust_tight_bundles_that_nearly_coincide(seed):
+def test_oblimin_is_not_misled_by_tight_bundles_that_nearly_coincide(seed):
     A = bundled_loadings(seed)
     B = unit_rows(A, A)
-    start = search.marker_axes(B)
-    [U], _, _ = descend(B, criteria.oblimin, start[None], True, 1e-8)
-    assert search.main_shares(oblique.slant(B, start)[0]).min() > search.TIGHT_BUNDLES
+    [U], _, _ = descend(B, criteria.oblimin, search.marker_axes(B)[None], True, 1e-8)
     from_markers = complexity("oblimin", oblique.slant(B, U)[0])
     assert complexity("oblimin", unit_rows(fa.oblimin(A).pattern, A)) < from_markers - 1e-3
-
-
-@pytest.mark.parametrize("seed", [302499, 303077])
-def test_geomin_does_not_trust_a_structure_that_is_only_clear_on_average(seed):
-    X, m = rival_problem(seed)
-    A = fa.fit(X, m, max_iter=5, quiet=True).loadings.to_numpy()
-    B = unit_rows(A, A)
-    best = oblique.slant(B, search.best_axes(B, oblique.geomin, oblique=True))[0]
-    assert search.main_shares(best).mean() > 0.97
-    assert_allclose(fa.align(unit_rows(fa.geomin(A).pattern, A), best), best, atol=1e-6)
 
 
 def test_a_small_table_on_which_every_start_agrees_gets_no_second_batch(monkeypatch):
@@ -112,6 +86,14 @@ def test_a_small_table_on_which_every_start_agrees_gets_no_second_batch(monkeypa
     R, Sigma = X.corr().to_numpy(), fa.fit(X, 2, "ml").reproduced.to_numpy()
     assert batches == [1, restarts.PROBES + 9]
     assert discrepancy("ml", R, Sigma)[0] <= lowest_discrepancy("ml", R, 2, n_starts=10) + 1e-7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(10))
+def test_no_other_optimiser_does_better_among_rival_clusters(seed):
+    X, m = rival_problem(seed)
+    R, Sigma = np.corrcoef(X.T), fa.fit(X, m, "ml", quiet=True).reproduced.to_numpy()
+    assert discrepancy("ml", R, Sigma)[0] <= lowest_discrepancy("ml", R, m, n_starts=10) + 1e-7
 
 
 def test_the_starts_needed_are_the_fewest_that_meet_the_rule():
