@@ -13,17 +13,12 @@ from fa_teach.algebra.matrices import off_diagonal
 from fa_teach.correlations import Correlations
 from fa_teach.diagnostics import LikelihoodTest, likelihood_test
 from fa_teach.extraction import METHODS
-from fa_teach.language import tr, tr_count, tr_later
+from fa_teach.language import listed, tr, tr_count, tr_later
 from fa_teach.presentation.display import Alarm, Displayed, Part
 from fa_teach.rotation import ROTATIONS, Oblique
 from fa_teach.scores import anderson_rubin_weights, bartlett_weights, regression_weights
 from fa_teach.scores.rows import apply_weights
-from fa_teach.validation.arguments import (
-    Array,
-    check_choice,
-    listed,
-    numbered,
-)
+from fa_teach.validation.arguments import Array, check_choice, numbered
 from fa_teach.validation.errors import InputError
 
 

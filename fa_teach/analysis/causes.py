@@ -6,9 +6,8 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
-from fa_teach.language import sentences, tr, tr_count
+from fa_teach.language import listed, sentences, tr, tr_count
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 LEAST_ROWS = 3  # for a correlation: two points always lie on a line

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.validation.advice import advice, option
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 EXPLORATORY = {"factors", "method", "rotation", "correlations", "rank", "columns"}

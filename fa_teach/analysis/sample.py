@@ -13,9 +13,9 @@ from fa_teach.analysis.causes import caused_by, check_gaps, deletion
 from fa_teach.analysis.naming import find
 from fa_teach.analysis.options import Options
 from fa_teach.correlations import Correlations, as_correlations, usable_rows
-from fa_teach.language import sentences, tr, tr_later
+from fa_teach.language import listed, sentences, tr, tr_later
 from fa_teach.roles import Reason, Selection
-from fa_teach.validation.arguments import Array, check_choice, listed
+from fa_teach.validation.arguments import Array, check_choice
 from fa_teach.validation.errors import FactorWarning, InputError
 
 FEW_ANSWERS = 4  # with no more, Pearson's r is too low (Rhemtulla and others, 2012)

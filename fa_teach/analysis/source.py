@@ -19,11 +19,11 @@ from fa_teach.files.numbers import Column
 from fa_teach.files.reading import Source, find_table, holds_matrix, read_correlations
 from fa_teach.files.spreadsheet import MAX_VARIABLES
 from fa_teach.files.values import Description, RawTable
-from fa_teach.language import sentences, tr
+from fa_teach.language import listed, sentences, tr
 from fa_teach.roles import LeftOut, Reason, Request, Selection, assign_roles
 from fa_teach.roles.records import question_headings
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import labels, listed, numbered
+from fa_teach.validation.arguments import labels, numbered
 from fa_teach.validation.errors import InputError
 
 FOR_A_MATRIX = "columns", "exclude"

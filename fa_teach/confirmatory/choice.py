@@ -8,10 +8,10 @@ from scipy.special import ndtri
 
 from fa_teach.correlations import faults
 from fa_teach.correlations.ordinal import MAX_CATEGORIES
-from fa_teach.language import sentences, tr, tr_later
+from fa_teach.language import listed, sentences, tr, tr_later
 from fa_teach.presentation.display import warn
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import Array, check_choice, listed
+from fa_teach.validation.arguments import Array, check_choice
 from fa_teach.validation.errors import InputError
 
 NAMES = {

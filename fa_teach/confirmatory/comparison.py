@@ -23,9 +23,9 @@ from fa_teach.confirmatory.refusals import ModelError
 from fa_teach.confirmatory.syntax import Cell
 from fa_teach.confirmatory.verdict import NAMED, Evidence, objection_to_fit
 from fa_teach.diagnostics.fit import ChiSquareDifference
-from fa_teach.language import sentences, tr
+from fa_teach.language import listed, sentences, tr
 from fa_teach.presentation.display import Alarm, Displayed, Part
-from fa_teach.validation.arguments import Array, check_choice, listed
+from fa_teach.validation.arguments import Array, check_choice
 
 
 @dataclass(frozen=True, repr=False, eq=False)

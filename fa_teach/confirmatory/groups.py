@@ -19,10 +19,10 @@ from fa_teach.confirmatory.refusals import Flaw, ModelError
 from fa_teach.confirmatory.syntax import Specification, Written, read
 from fa_teach.confirmatory.units import Units
 from fa_teach.correlations import Correlations, faults
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.presentation.display import warn
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import Array, listed
+from fa_teach.validation.arguments import Array
 from fa_teach.validation.errors import InputError
 
 MAX_GROUPS = 50  # a column with more values is probably no grouping, and each adds parameters

@@ -21,8 +21,7 @@ from fa_teach.confirmatory.refusals import Flaw, ModelError
 from fa_teach.confirmatory.soundness import solve
 from fa_teach.confirmatory.syntax import Cell
 from fa_teach.confirmatory.units import Units
-from fa_teach.language import tr
-from fa_teach.validation.arguments import listed
+from fa_teach.language import listed, tr
 
 
 @dataclass(frozen=True, eq=False)

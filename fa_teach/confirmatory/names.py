@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Hashable, Iterable
 
 from fa_teach.confirmatory.refusals import Flaw, ModelError
-from fa_teach.language import tr
-from fa_teach.validation.arguments import listed
+from fa_teach.language import listed, tr
 
 
 def loosely(name: Hashable) -> str:

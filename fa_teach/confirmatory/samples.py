@@ -17,8 +17,8 @@ from fa_teach.correlations import Correlations, as_correlations, faults
 from fa_teach.correlations.gaps import em_moments
 from fa_teach.correlations.influence import Polychorics, with_influence
 from fa_teach.correlations.ordinal import BOUND, category_codes
-from fa_teach.language import tr, tr_count
-from fa_teach.validation.arguments import Array, as_frame, as_table, labels, listed
+from fa_teach.language import listed, tr, tr_count
+from fa_teach.validation.arguments import Array, as_frame, as_table, labels
 from fa_teach.validation.errors import InputError
 
 

@@ -7,8 +7,8 @@ from fa_teach.confirmatory.estimation import Problem, as_cells, best_solution, l
 from fa_teach.confirmatory.parameters import Parameters
 from fa_teach.confirmatory.refusals import Flaw, ModelError
 from fa_teach.correlations.faults import involved
-from fa_teach.language import tr
-from fa_teach.validation.arguments import Array, listed
+from fa_teach.language import listed, tr
+from fa_teach.validation.arguments import Array
 
 MAX_PARAMETERS = 3_000  # each step solves a system of this size, whose matrix takes 72 MB
 FLAT = 1e-10  # an eigenvalue of the scaled information below this is rounding error

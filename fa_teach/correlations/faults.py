@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fa_teach.algebra.matrices import ZERO, eigen, eigenvalues_exceed
-from fa_teach.language import sentences, tr, tr_count, tr_later
+from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.validation.advice import advice, option
-from fa_teach.validation.arguments import Array, listed
+from fa_teach.validation.arguments import Array
 from fa_teach.validation.errors import InputError
 
 NEARLY_ZERO = 1e-4  # a total that was rounded leaves an eigenvalue below this

@@ -13,10 +13,10 @@ from scipy.special import ndtr, ndtri, owens_t
 
 from fa_teach.correlations import Correlations, as_correlations, usable_rows
 from fa_teach.correlations.rating_gaps import DRAWS, completed_tables
-from fa_teach.language import sentences, tr
+from fa_teach.language import listed, sentences, tr
 from fa_teach.presentation.display import warn
 from fa_teach.validation.advice import advice
-from fa_teach.validation.arguments import Array, check_count, check_range, listed
+from fa_teach.validation.arguments import Array, check_count, check_range
 from fa_teach.validation.errors import InputError
 
 MAX_CATEGORIES = 20  # a column with more is a measurement, and its tables would be mostly empty

@@ -10,14 +10,9 @@ from fa_teach.correlations import faults
 from fa_teach.correlations.gaps import steady_moments
 from fa_teach.correlations.matrix import Correlations
 from fa_teach.correlations.rows import RULES, usable_rows
-from fa_teach.language import tr, tr_count
+from fa_teach.language import listed, tr, tr_count
 from fa_teach.presentation.display import warn
-from fa_teach.validation.arguments import (
-    Array,
-    as_table,
-    check_choice,
-    listed,
-)
+from fa_teach.validation.arguments import Array, as_table, check_choice
 from fa_teach.validation.errors import InputError
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 from fa_teach.algebra.matrices import off_diagonal
 from fa_teach.correlations import faults
 from fa_teach.correlations.matrix import Correlations
-from fa_teach.language import tr, tr_count
+from fa_teach.language import listed, tr, tr_count
 from fa_teach.presentation.display import warn
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import Array, as_table, check_choice, listed
+from fa_teach.validation.arguments import Array, as_table, check_choice
 from fa_teach.validation.errors import InputError
 
 RULES = "fiml", "listwise", "pairwise"

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from fa_teach.algebra.equations import communalities
 from fa_teach.algebra.matrices import ZERO, eigenvalues_exceed
 from fa_teach.correlations.matrix import Correlations
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.validation.arguments import (
     Array,
     Seed,
@@ -17,7 +17,6 @@ from fa_teach.validation.arguments import (
     as_symmetric,
     check_count,
     is_unnamed,
-    listed,
     numbered,
     row_labels,
 )

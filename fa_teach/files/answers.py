@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 from fa_teach.files.cells import quoted, tidy
 from fa_teach.files.numbers import Column, is_missing, is_text, plain
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 FEWEST_ITEMS = 3  # it takes three to identify a factor
 MOST_CELLS = 30  # a column with more different cells than this is no rating

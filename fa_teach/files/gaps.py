@@ -10,8 +10,7 @@ from fa_teach.files.answers import code_answers
 from fa_teach.files.cells import quoted, tidy
 from fa_teach.files.numbers import Column, read_number
 from fa_teach.files.values import RawTable, read_values
-from fa_teach.language import tr
-from fa_teach.validation.arguments import listed
+from fa_teach.language import listed, tr
 from fa_teach.validation.errors import InputError
 
 WENJUANXING = "提交答卷时间"  # a column that marks an export from 问卷星

@@ -9,9 +9,8 @@ import pandas as pd
 
 from fa_teach.files.cells import cell_text, quoted, tidy
 from fa_teach.files.numbers import END, Column, is_number, is_text, shape_of, shared_mark
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 

@@ -11,16 +11,11 @@ from fa_teach.correlations import Correlations, as_correlations
 from fa_teach.extraction import METHODS
 from fa_teach.extraction.estimate import LOWER, ON_BOUND, TIGHT, Settings
 from fa_teach.fitting import trouble
-from fa_teach.language import tr, tr_count
+from fa_teach.language import listed, tr, tr_count
 from fa_teach.model import FactorModel
 from fa_teach.presentation.display import warn
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import (
-    check_choice,
-    check_factors,
-    listed,
-    numbered,
-)
+from fa_teach.validation.arguments import check_choice, check_factors, numbered
 from fa_teach.validation.errors import InputError
 
 

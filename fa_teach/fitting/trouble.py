@@ -9,9 +9,9 @@ from fa_teach.algebra.equations import degrees_of_freedom
 from fa_teach.algebra.matrices import ROUNDING, eigen, eigenvalues_exceed
 from fa_teach.correlations.faults import involved
 from fa_teach.extraction.estimate import ON_BOUND, Estimate, Settings
-from fa_teach.language import sentences, tr, tr_count
+from fa_teach.language import listed, sentences, tr, tr_count
 from fa_teach.validation.advice import advice
-from fa_teach.validation.arguments import Array, listed
+from fa_teach.validation.arguments import Array
 
 DRIFT = 0.01  # a loosely stopped iteration has not converged if a communality has this far to go
 WIDEST = 1e9  # a ratio of variances at which eigenvalues keep about six digits of the smaller

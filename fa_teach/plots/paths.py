@@ -10,12 +10,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyArrowPatch, Rectangle
 
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.plots.lettering import as_number, as_text, ems
 from fa_teach.plots.placement import along, choose_places, covering
 from fa_teach.plots.style import COLORS, size_in_points, styled, styled_axes
 from fa_teach.plots.tables import as_loadings, as_table, part
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 INK = "#444444"

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fa_teach.language import tr
-from fa_teach.validation.arguments import is_unnamed, listed, numbered
+from fa_teach.language import listed, tr
+from fa_teach.validation.arguments import is_unnamed, numbered
 from fa_teach.validation.errors import InputError
 
 

@@ -15,11 +15,11 @@ from fa_teach.algebra.matrices import ROUNDING
 from fa_teach.correlations import Correlations, as_correlations
 from fa_teach.extraction.estimate import LOWER
 from fa_teach.fitting import fit
-from fa_teach.language import tr, tr_count
+from fa_teach.language import listed, tr, tr_count
 from fa_teach.presentation.display import Alarm, Displayed, Part, warn
 from fa_teach.reliability import coefficients
 from fa_teach.reliability.coefficients import alpha_of
-from fa_teach.validation.arguments import Array, as_matrix, as_symmetric, listed, numbered
+from fa_teach.validation.arguments import Array, as_matrix, as_symmetric, numbered
 from fa_teach.validation.errors import InputError
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fa_teach.files.answers import unknown_answers
 from fa_teach.files.values import RawTable
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.roles import headings, messages
 from fa_teach.roles.correlations import Evidence, RankCorrelations
 from fa_teach.roles.missing import Cell, Verdicts, judge_values, likely_codes
@@ -28,7 +28,6 @@ from fa_teach.roles.selection import LeftOut, Reason, Scale, Selection
 from fa_teach.roles.totals import find_totals
 from fa_teach.roles.unusable import check_upright, unusable
 from fa_teach.roles.variables import find_variables
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 SAMPLE = 3_000  # rows enough to judge by

@@ -8,14 +8,13 @@ import pandas as pd
 from fa_teach.files.cells import cell_text, quoted
 from fa_teach.files.names import is_long
 from fa_teach.files.values import RawTable
-from fa_teach.language import sentences, tr, tr_count
+from fa_teach.language import listed, sentences, tr, tr_count
 from fa_teach.roles.missing import Cell, strays
 from fa_teach.roles.questions import BATTERY
 from fa_teach.roles.request import Request
 from fa_teach.roles.scales import POINTS, count_values
 from fa_teach.roles.selection import LeftOut, Reason
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 MANY = 20  # among fewer rows, a gap between the values is no surprise
 

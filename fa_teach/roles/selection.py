@@ -10,9 +10,8 @@ import pandas as pd
 from fa_teach.correlations import Correlations
 from fa_teach.files.names import is_long
 from fa_teach.files.values import Description
-from fa_teach.language import sentences, tr, tr_later
+from fa_teach.language import listed, sentences, tr, tr_later
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 
 class Reason(Enum):

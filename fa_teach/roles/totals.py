@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.roles.scales import MOSTLY
-from fa_teach.validation.arguments import listed
 
 UNEXPLAINED = 0.01  # rounding leaves a total less of its variance than this to itself
 RIDGE = 1e-9  # lets the regressions run although some columns are exactly dependent

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from fa_teach.files.values import RawTable
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.roles import headings
 from fa_teach.roles.scales import POINTS, Counts
 from fa_teach.roles.selection import LeftOut, Reason
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 UNIT = re.compile(r".+[(（].+[)）]")  # GDP (billions)

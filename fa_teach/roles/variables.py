@@ -14,12 +14,11 @@ from fa_teach.files.gaps import read_answers
 from fa_teach.files.names import choose_columns
 from fa_teach.files.numbers import Column, is_number
 from fa_teach.files.values import RawTable
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.roles.records import find_labels, find_records
 from fa_teach.roles.request import Request
 from fa_teach.roles.rows import computed_summaries, named_summaries, tallies
 from fa_teach.roles.selection import LeftOut, Reason, Selection
-from fa_teach.validation.arguments import listed
 from fa_teach.validation.errors import InputError
 
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from fa_teach.algebra.matrices import unit_diagonal
 from fa_teach.correlations import Correlations, faults, standardize
 from fa_teach.correlations.gaps import Incomplete
-from fa_teach.language import tr, tr_count
+from fa_teach.language import listed, tr, tr_count
 from fa_teach.presentation.display import warn
-from fa_teach.validation.arguments import Array, as_frame, as_table, listed
+from fa_teach.validation.arguments import Array, as_frame, as_table
 from fa_teach.validation.errors import InputError
 
 

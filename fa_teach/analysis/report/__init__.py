@@ -27,10 +27,9 @@ from fa_teach.analysis.report.concerns import exploratory_concerns
 from fa_teach.analysis.report.model_concerns import confirmatory_concerns
 from fa_teach.analysis.report.phrases import count_of_cases, with_aside
 from fa_teach.analysis.report.split import split_concerns
-from fa_teach.language import sentences, tr, tr_count, tr_later
+from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Alarm, Aside, Block, Heading, Points, Statement
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 __all__ = [
     "confirmatory",

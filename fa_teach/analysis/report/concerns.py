@@ -14,11 +14,10 @@ from fa_teach.analysis.report.phrases import clauses, with_aside
 from fa_teach.analysis.report.ranks import obstacles
 from fa_teach.analysis.report.reliability import LEAST_RELIABILITY
 from fa_teach.correlations.rows import MOSTLY
-from fa_teach.language import tr
+from fa_teach.language import listed, tr
 from fa_teach.presentation.blocks import Alarm
 from fa_teach.retention.choice import LARGE_RESIDUAL
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 CORRELATED = 0.3  # factors that correlate so much share about a tenth of their variance
 MANY_GAPS = 0.2  # a share of the rows or values, beyond which much rests on why they are missing

@@ -14,10 +14,9 @@ from fa_teach.analysis.report.fit import p_cell
 from fa_teach.analysis.report.phrases import count_of_factors, in_series, labelled, pair, signed
 from fa_teach.confirmatory import ConfirmatoryModel
 from fa_teach.confirmatory.syntax import Cell, Specification
-from fa_teach.language import sentences, tr, tr_count, tr_later
+from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Block, Points, Table
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 from fa_teach.validity.general import is_bifactor
 
 NOTABLE_INDEX = 10  # a fall in chi-square that chance gives to about one parameter in 600

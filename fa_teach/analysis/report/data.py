@@ -9,9 +9,9 @@ from fa_teach.analysis.background import background
 from fa_teach.analysis.findings import Findings
 from fa_teach.analysis.report.phrases import headed
 from fa_teach.analysis.sample import Observations
-from fa_teach.language import sentences, tr, tr_count
+from fa_teach.language import listed, sentences, tr, tr_count
 from fa_teach.presentation.blocks import Block, Table
-from fa_teach.validation.arguments import Array, listed
+from fa_teach.validation.arguments import Array
 
 
 def account(a: Findings, notes: Iterable[str]) -> Iterator[str]:

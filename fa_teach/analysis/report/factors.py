@@ -11,11 +11,10 @@ from fa_teach.analysis.ranking import SALIENT
 from fa_teach.analysis.report.fit import fit_of
 from fa_teach.analysis.report.phrases import count_of_factors, headed, signed
 from fa_teach.extraction import METHODS
-from fa_teach.language import sentences, tr
+from fa_teach.language import listed, sentences, tr
 from fa_teach.presentation.blocks import Aside, Block, Figure, Points, Table
 from fa_teach.presentation.display import p_text
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 LARGE_RESIDUAL = 0.05
 LEAST_KMO = 0.6  # Kaiser (1974) calls anything lower miserable or unacceptable

@@ -9,10 +9,9 @@ import pandas as pd
 from fa_teach.analysis.report.phrases import clauses, from_to, in_series, with_aside
 from fa_teach.confirmatory import ConfirmatoryModel
 from fa_teach.diagnostics import LikelihoodTest
-from fa_teach.language import sentences, tr, tr_later
+from fa_teach.language import listed, sentences, tr, tr_later
 from fa_teach.presentation.blocks import Alarm, Block, Table, apa
 from fa_teach.presentation.display import p_text
-from fa_teach.validation.arguments import listed
 
 SIGNIFICANT = 0.05
 

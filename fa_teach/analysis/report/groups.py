@@ -8,10 +8,9 @@ from fa_teach.analysis.report.fit import p_cell
 from fa_teach.analysis.report.phrases import with_aside
 from fa_teach.confirmatory import Invariance
 from fa_teach.confirmatory.verdict import rule as rule_in_words
-from fa_teach.language import sentences, tr, tr_later
+from fa_teach.language import listed, sentences, tr, tr_later
 from fa_teach.presentation.blocks import Block, Points, Statement, Table
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 LEVELS = {  # what each level makes equal, and what it then allows
     "configural": (tr_later("the same zeros"), tr_later("the groups have the same factors")),

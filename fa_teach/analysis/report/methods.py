@@ -12,10 +12,9 @@ from fa_teach.analysis.report.factors import method_title
 from fa_teach.analysis.report.fit import chi_square, in_a_paper
 from fa_teach.analysis.report.phrases import clauses, count_of_cases, count_of_factors, with_aside
 from fa_teach.analysis.report.ranks import SCORING, the_ranking
-from fa_teach.language import sentences, tr, tr_count, tr_later
+from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Block, Statement, apa
 from fa_teach.roles import Reason
-from fa_teach.validation.arguments import listed
 
 ADVICE = tr_later("Add where the cases came from, and what each factor means. See chapter 13.")
 

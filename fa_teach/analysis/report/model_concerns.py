@@ -18,10 +18,9 @@ from fa_teach.analysis.report.concerns import (
 from fa_teach.analysis.report.groups import level_name, means_can_be_compared
 from fa_teach.analysis.report.validity import ALIKE, LEAST_AVE, pairs_above_root_ave, pairs_alike
 from fa_teach.confirmatory.choice import choose
-from fa_teach.language import sentences, tr, tr_count
+from fa_teach.language import listed, sentences, tr, tr_count
 from fa_teach.presentation.blocks import Alarm
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 FEW_VALUES = 3  # with no more, a correlation falls by a tenth or more (Bollen and Barb, 1981)
 

@@ -19,9 +19,8 @@ from fa_teach.analysis.report.methods import (
 from fa_teach.analysis.report.phrases import in_series, with_aside
 from fa_teach.analysis.report.validity import pairs_above_root_ave
 from fa_teach.confirmatory.verdict import ALPHA
-from fa_teach.language import sentences, tr, tr_count, tr_later
+from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Block, Statement, apa
-from fa_teach.validation.arguments import listed
 from fa_teach.validity.general import is_bifactor
 
 FOR_GAPS = {

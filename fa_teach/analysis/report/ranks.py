@@ -11,11 +11,10 @@ from fa_teach.analysis.report.data import rows_named
 from fa_teach.analysis.report.factors import sorted_rows
 from fa_teach.analysis.report.phrases import count_of_cases, headed
 from fa_teach.confirmatory import ConfirmatoryModel
-from fa_teach.language import sentences, tr, tr_count, tr_later
+from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.model import FactorModel
 from fa_teach.presentation.blocks import Alarm, Block, Statement, Table
 from fa_teach.validation.advice import option
-from fa_teach.validation.arguments import listed
 
 SCORING = {
     "regression": tr_later("regression"),

@@ -12,8 +12,7 @@ from fa_teach.analysis.report.factors import LARGE_RESIDUAL
 from fa_teach.analysis.report.reliability import LEAST_RELIABILITY, item_faults
 from fa_teach.analysis.sample import SKEWED, Observations
 from fa_teach.diagnostics import LikelihoodTest
-from fa_teach.language import tr, tr_count
-from fa_teach.validation.arguments import listed
+from fa_teach.language import listed, tr, tr_count
 
 
 def exploratory_remarks(a: ExploratoryFindings) -> Iterator[str]:

@@ -9,9 +9,8 @@ import pandas as pd
 from fa_teach.analysis.findings import ConfirmatoryFindings
 from fa_teach.analysis.report import reliability
 from fa_teach.analysis.report.phrases import pair, with_aside
-from fa_teach.language import sentences, tr
+from fa_teach.language import listed, sentences, tr
 from fa_teach.presentation.blocks import Block, Table
-from fa_teach.validation.arguments import listed
 from fa_teach.validity.general import is_bifactor
 
 LEAST_AVE = 0.5  # Fornell and Larcker (1981)
