@@ -6,7 +6,8 @@
 Each chapter is graded as it comes, and again with a line added to every test cell.
 Both tools run as commands, start-up included. Stock nbgrader runs `autograde` and
 `generate_feedback` on a sample, since it takes the same time for each submission. Its start-up is
-measured apart, so that it counts once for the class and not once for each sample.
+measured apart, so that it counts once for the class and not once for each sample. Each tool first
+has an untimed run, so that neither spends its time on compiling Python's modules.
 """
 
 import argparse
@@ -93,12 +94,21 @@ def time_stock(empty: Path, work: Path, ours: Path, chapter: str, sample: int) -
     return sum(run(*NBGRADER, step, chapter, cwd=work).seconds for step in steps)
 
 
+def warm_up(empty: Path, scratch: Path, chapter: str) -> None:
+    """Without saved bytecode, stock nbgrader compiles its libraries again for each submission."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    time_ours(empty, scratch / "ours", chapter, 1)
+    time_stock(empty, scratch / "stock", scratch / "ours", chapter, 1)
+
+
 def agreement(ours: Path, stock: Path, chapter: str) -> str:
     with Gradebook(ClassFolder(ours), chapter) as a, Gradebook(ClassFolder(stock), chapter) as b:
         mine, theirs = a.grades(), b.grades()
     same = [
         mine[who][name].auto == grade.auto for who in theirs for name, grade in theirs[who].items()
     ]
+    if not all(same):
+        sys.exit(f"{chapter}: only {sum(same)} of {len(same)} marks are the same as nbgrader's.")
     return f"{sum(same)} of {len(same)}"
 
 
@@ -115,13 +125,14 @@ def main() -> None:
         edited = Path(scratch, "edited")
         shutil.copytree(empty / "source", edited / "source")
         init_edited(edited)
+        chapters = masters.find_chapters(args.chapters)
+        warm_up(empty, Path(scratch, "warm-up"), chapters[0])
         start_up = 2 * min(run(*NBGRADER, "--version").seconds for _ in range(2))
         print(
             f"| Chapter | fa-grade, {args.students} | Edited | Memory | Stock, each | Ratio "
             "| Edited | Same marks |"
         )
         print("|---|--:|--:|--:|--:|--:|--:|--:|")
-        chapters = masters.find_chapters(args.chapters)
         ratios, edited_ratios = [], []
         for chapter in chapters:
             ours, stock = Path(scratch, f"ours {chapter}"), Path(scratch, f"stock {chapter}")

@@ -13,6 +13,8 @@ import re
 import sys
 from typing import Any
 
+import pandas as pd
+
 from autograder.answers import given, slips
 from autograder.answers.mistakes import Mistake
 from autograder.text import markers
@@ -20,6 +22,7 @@ from autograder.text.folding import folded
 from autograder.text.links import advice
 from fa_teach.language import tr, tr_later
 
+_TABLES = pd.DataFrame, pd.Series
 _TARGETS = re.compile(r"^[\w, ]+(?==)|^def \w+", re.MULTILINE)  # the cell may not be valid Python
 _STUCK = tr_later(
     "If the hints did not help, open this to see the problem worked with other numbers."
@@ -48,7 +51,7 @@ class Companion:
         self._cell = getattr(info, "cell_id", None) or self._source
         self._earlier = {name: names.get(name) for name in self._targets()}
         tables = {name: names.get(name) for name in self._as_drawn}
-        self._before = {n: t.copy() for n, t in tables.items() if isinstance(t, given.Table)}
+        self._before = {n: t.copy() for n, t in tables.items() if isinstance(t, _TABLES)}
         # nbgrader's own grader runs hidden tests here, and their keys come from the originals.
         if markers.first_line(self._source, markers.Region.HIDDEN_TESTS):
             originals = given.originals(names)
