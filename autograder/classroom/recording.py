@@ -87,11 +87,9 @@ class Recorder:
         """One language at a time. Each outcome has the English of all that was said in it."""
         for language in dict.fromkeys(map(self._language, works)):
             master = self.master if language == ENGLISH else self.editions.every
-            rebuilt = self._rebuilt([work for work in works if self._language(work) == language])
-            outcomes, known = (
-                iter(grader.run(master, rebuilt, self.files)),
-                self.editions.english_of(language),
-            )
+            own = [work for work in works if self._language(work) == language]
+            outcomes = grader.run(master, self._rebuilt(own), self.files, len(own))
+            known = self.editions.english_of(language)
             while True:
                 with in_language(language), noting_english() as noted:  # but not while we yield
                     outcome = next(outcomes, None)

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from itertools import chain, cycle, islice
+from itertools import cycle, islice
+from operator import length_hint
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +21,6 @@ from autograder.engine.processes.pair import Pair
 from fa_teach.validation.errors import InputError
 
 MAX_WORKERS = 8  # one server forks for all of them, so more would only queue for it
-_MANY = 3  # submissions that repay a rehearsal, which takes about as long as a run without one
 
 
 class Grader:
@@ -66,16 +66,16 @@ class Grader:
         master: NotebookNode,
         submissions: Iterable[tuple[Key, NotebookNode]],
         files: Sequence[Path] = (),
+        count: int = 0,
     ) -> Iterator[Outcome[Key]]:
         """An outcome for each `(key, rebuilt notebook)`, as soon as it is ready.
 
         Every run finds copies of `files` in its folder. Only a few submissions are held at once.
-        Diagnoses and notes are in the current language.
+        Diagnoses and notes are in the current language. If `submissions` has no length, their
+        `count` tells how much preparation is worth while.
         """
-        rest = iter(submissions)
-        first = list(islice(rest, _MANY))
-        waiting = chain(first, rest)
-        job = Job.of(master, files, is_for_many=len(first) == _MANY)
+        job = Job.of(master, files, count or length_hint(submissions))
+        waiting = iter(submissions)
         running: set[Future[Outcome[Key]]] = set()
         with self._launcher.prepared_for(job):
             while True:
@@ -97,7 +97,7 @@ class Grader:
 
         The findings go by grade id. Other notebooks can be run meanwhile.
         """
-        return self._threads.submit(self._probe, master, Job.of(master, files, is_for_many=False))
+        return self._threads.submit(self._probe, master, Job.of(master, files, count=1))
 
     def _probe(self, master: NotebookNode, job: Job) -> dict[str, Probe]:
         with self._launcher.prepared_for(job):

@@ -15,6 +15,9 @@ from autograder.notebooks import masters, supporting
 from autograder.notebooks.cells import grade_id, is_test, worded, words
 from fa_teach.language import current
 
+_WORTH_REHEARSING = 3  # submissions; a rehearsal takes about as long as a run without one
+_WORTH_HUGE_PAGES = 50  # submissions, which then save about the time that it takes to make them
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -28,10 +31,11 @@ class Job:
     test_imports: list[str]
     checks: list[str]  # the names of the questions that use the course's `check`
     rehearsal: list[str]  # cells to run, so that the libraries fill their caches
-    is_for_many: bool  # there are enough submissions to repay the slower preparations
+    wants_huge_pages: bool
 
     @classmethod
-    def of(cls, master: NotebookNode, files: Sequence[Path], is_for_many: bool) -> Self:
+    def of(cls, master: NotebookNode, files: Sequence[Path], count: int) -> Self:
+        """The job of running `count` submissions."""
         shares = supporting.shares(master, supporting.files_used(master, files))
         secret = {path for path, share in shares.items() if not share.is_given}
         given = folders.read(path for path in files if path not in secret)
@@ -44,8 +48,8 @@ class Job:
             public_imports=[statement for step in steps for statement in step.imports],
             test_imports=sorted(tested.statements),
             checks=[s.name for s in steps if s.kind == "test" and "check" in words(s.visible)],
-            rehearsal=_rehearsal(master) if is_for_many else [],
-            is_for_many=is_for_many,
+            rehearsal=_rehearsal(master) if count >= _WORTH_REHEARSING else [],
+            wants_huge_pages=count >= _WORTH_HUGE_PAGES,
         )
 
 

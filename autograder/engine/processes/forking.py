@@ -111,7 +111,7 @@ class ForkingLauncher(Launcher):
                 server.prepare("rehearse", source)
             for step in job.steps:
                 server.prepare("compile", step.visible, step.hidden)
-            if job.is_for_many:
+            if job.wants_huge_pages:
                 self._first.prepare("gather")
                 server.prepare("gather")
             yield
