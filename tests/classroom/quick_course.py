@@ -65,7 +65,7 @@ class Engine:
     def __exit__(self, *_):
         pass
 
-    def run(self, master, submissions, files):
+    def run(self, master, submissions, files, count=0):
         (name,) = (question.name for question in masters.questions(master) if not question.by_hand)
         for key, rebuilt in submissions:
             cells = masters.cells_by_id(rebuilt)
