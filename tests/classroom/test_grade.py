@@ -290,8 +290,8 @@ def test_the_marker_sees_each_students_own_table_and_data_files_reach_the_answer
 
 
 def test_a_fault_of_the_grader_is_no_zero_reaches_no_student_and_is_tried_again(root, monkeypatch):
-    def fail(grader, master, submissions, files):
-        return [engine.Outcome(key, fault="SECRET_TEST broke") for key, _ in submissions]
+    def fail(grader, master, submissions, files, count):
+        return (engine.Outcome(key, fault="SECRET_TEST broke") for key, _ in submissions)
 
     with monkeypatch.context() as patch:
         patch.setattr("autograder.classroom.grading.prove", lambda *_: None)
