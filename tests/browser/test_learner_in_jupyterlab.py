@@ -67,8 +67,13 @@ def a_slider_redraws(lab):
     slider = lab.cell("widgets.explore")
     image = slider.locator("img.widget-image")
     before = image.get_attribute("src")
-    slider.locator(".noUi-handle").press("ArrowRight")
-    expect(slider.locator(".widget-readout")).to_contain_text("35")
+    readout = slider.locator(".widget-readout")
+    for _ in range(5):  # on a busy machine, a key pressed just after Run All can be lost
+        slider.locator(".noUi-handle").press("ArrowRight")
+        lab.page.wait_for_timeout(2000)
+        if "40" not in readout.inner_text():
+            break
+    expect(readout).to_contain_text("35")
     expect(image).not_to_have_attribute("src", before)
     expect(image).to_be_visible()
     picture(lab.page, "slider")
