@@ -2,21 +2,33 @@
 
 It is written directly, since python-docx has no call for rules or repeated headings, and takes a
 millisecond to fill a cell. Lengths are in twentieths of a point, as Word keeps them.
+
+Text is measured in DejaVu Serif. It is wider than Times New Roman, and takes its place on a
+computer that lacks it, so a code or a number that fits in it stays on one line in both.
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 from xml.sax.saxutils import escape
 
+import matplotlib
 from docx.oxml.ns import nsdecls
+from matplotlib.font_manager import get_font
 
 from fa_teach.presentation.blocks import Cell, Table, TableRow, letters_in
 
 TEXT_WIDTH = 9070  # A4 within margins of 25 mm
 LINES_ON_A_PAGE = 42  # of a table, leaving room for a heading, the title, a long row and the note
 CHINESE_LINE = 1.35  # times as tall as a Latin one, as LibreOffice prints them
-LETTER, CAPITAL, PADDING, INDENT = 92, 135, 130, 220  # in Times at 9 points
-LEAST_FOR_NAMES, MOST_FOR_A_COLUMN = 2200, 2400
+EM, PADDING, INDENT = 180, 90, 220  # 9 points; a cell's two margins, and a little for rounding
+LEAST_FOR_NAMES, MOST_FOR_A_COLUMN = 2000, 2400  # unless one word needs more
+MOST_FOR_A_WORD = TEXT_WIDTH // 2
+WORD = re.compile(r"[^\s\u2e80-\uffef]+")  # a line may end at a space or a Chinese character
+# Word puts a quarter of a character's width between Chinese and a letter or a digit.
+BESIDE_CHINESE = re.compile(r"[一-鿿](?=[A-Za-z0-9])|[A-Za-z0-9](?=[一-鿿])")
 MOST_SPARE = 900  # a narrow table is not spread out so far that the eye loses its row
 SMALL = '<w:rPr>{}<w:sz w:val="18"/></w:rPr>'  # 9 points
 RULE = '<w:{} w:val="single" w:sz="6" w:space="0" w:color="000000"/>'
@@ -29,9 +41,11 @@ def parts_as_xml(table: Table) -> Iterator[str]:
         _column_width(heading, [row.cells[j] for row in rows])
         for j, heading in enumerate(table.headings)
     ]
-    names = PADDING + INDENT * table.nested + max(_width(row.label) for row in rows)
-    names = max(names, PADDING + _width(table.corner))
-    for part in _fitting(widths, TEXT_WIDTH - min(names, LEAST_FOR_NAMES)):
+    labels = [table.corner, *(row.label for row in rows)]
+    margins = PADDING + INDENT * table.nested
+    names = margins + max(map(_width, labels))
+    least = max(min(names, LEAST_FOR_NAMES), margins + _longest_word(labels))
+    for part in _fitting(widths, TEXT_WIDTH - least):
         shown = [row._replace(cells=row.cells[part]) for row in rows]
         if part.start:  # the top of a triangular table has nothing in its later columns
             shown = [row for row in shown if any(cell.text for cell in row.cells)] or shown
@@ -66,15 +80,33 @@ def _height(row: TableRow, name_width: int) -> float:
     return lines if letters_in(text) == len(text) else lines * CHINESE_LINE
 
 
-def _width(text: str) -> int:
-    capitals = sum(letter.isupper() or letter in "%mw" for letter in text)
-    return LETTER * letters_in(text) + (CAPITAL - LETTER) * capitals
+@cache
+def _advance(letter: str, bold: bool) -> float:
+    """A character that the font lacks, such as a Chinese one, is taken to be square."""
+    name = "DejaVuSerif-Bold.ttf" if bold else "DejaVuSerif.ttf"
+    font = get_font(Path(matplotlib.get_data_path(), "fonts", "ttf", name))
+    if not font.get_char_index(ord(letter)):
+        return EM
+    font.set_size(EM, 72)
+    return font.load_char(ord(letter)).linearHoriAdvance / 2**16
+
+
+def _width(text: str, bold: bool = False) -> int:
+    gaps = len(BESIDE_CHINESE.findall(text)) * EM / 4
+    return math.ceil(gaps + sum(_advance(letter, bold) for letter in text))
+
+
+def _longest_word(texts: Sequence[str]) -> int:
+    widths = [_width(word) for text in texts for word in WORD.findall(text)]
+    return min(max(widths, default=0), MOST_FOR_A_WORD)
 
 
 def _column_width(heading: str, cells: Sequence[Cell]) -> int:
     """A heading may break between its words, but a value such as '< .001' stays on one line."""
-    longest = max(map(_width, [*heading.split(), *(cell.text for cell in cells)]))
-    return min(PADDING + longest, MOST_FOR_A_COLUMN)
+    widths = [_width(word) for word in heading.split()]
+    widths += [_width(cell.text, cell.salient) for cell in cells]
+    whole = min(PADDING + max(widths), MOST_FOR_A_COLUMN)
+    return max(whole, PADDING + _longest_word([heading, *(cell.text for cell in cells)]))
 
 
 def _fitting(widths: Sequence[int], room: int) -> list[slice]:

@@ -8,6 +8,8 @@ import matplotlib.figure
 import numpy as np
 import pytest
 from docx.oxml.ns import qn
+from matplotlib.font_manager import FontProperties, findfont
+from PIL import ImageFont
 from user_files import REGIONS
 
 import fa_teach as fa
@@ -90,3 +92,21 @@ def test_a_path_diagram_has_every_item_in_letters_that_can_be_read(scales, items
         texts += ax.texts
     assert len(figures) == parts and min(text.get_fontsize() for text in texts) >= 7
     assert [text.get_text() for text in texts if text.get_text() in X] == list(X)
+
+
+def printed_width(word, bold):
+    """In twentieths of a point, in the font that stands in for a missing Times New Roman."""
+    path = findfont(FontProperties(family="DejaVu Serif", weight="bold" if bold else "normal"))
+    return ImageFont.truetype(path, 9 * 20).getlength(word)
+
+
+@pytest.mark.parametrize("name", ["Q5_{}", "household_disposable_income_{}", "Income {} (yuan)"])
+def test_no_code_or_number_is_wider_than_its_cell(name, tmp_path):
+    X = questionnaire(4, 3)[0] * ([1, -1, 1] * 4) * 20_000 + 140_000
+    X.columns = [name.format(k) for k in range(12)]
+    for table in word_file(analyze(X, spss=True), tmp_path).tables:
+        assert sum(column.width.twips for column in table.columns) <= 9070
+        for cell in (cell for row in table.rows for cell in row.cells):
+            bold = cell.paragraphs[0].runs[0].bold
+            for word in cell.text.split():
+                assert printed_width(word, bold) <= cell.width.twips - 2 * 40, word
