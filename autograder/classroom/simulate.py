@@ -33,30 +33,35 @@ class Simulator:
             for question in self.questions
             for name in question.answer_cells
         }
-        # The other right sources and the wrong ones, by answer cell.
-        self.right: dict[str, list[str]] = {name: [] for name in self.solved}
-        self.wrong: dict[str, list[str]] = {name: [] for name in self.solved}
-        for question in self.questions:
-            for attempt in self.attempts.get(question.name, []):
-                sources = self.right if attempt.right else self.wrong
-                for name in question.answer_cells:
-                    sources[name].append(_whole(attempt.code, self.solved[name]))
 
     def answers(self, rng: random.Random, skill: float) -> dict[str, str]:
         """Sources by answer cell. `skill` is about the chance that an answer is right."""
         chosen = {}
         for question in self.questions:
+            attempts = self.attempts.get(question.name, [])
+            right = [attempt for attempt in attempts if attempt.right]
+            wrong = [attempt for attempt in attempts if not attempt.right]
             for name in question.answer_cells:
-                right, wrong = self.right[name], self.wrong[name]
                 if rng.random() < (1 - skill) / 6:
                     continue
                 if question.by_hand:
                     chosen[name] = rng.choice(_ESSAYS)
                 elif wrong and rng.random() > skill:
-                    chosen[name] = rng.choices(wrong, [2.0**-i for i in range(len(wrong))])[0]
+                    (slip,) = rng.choices(wrong, [2.0**-i for i in range(len(wrong))])
+                    chosen[name] = self.source(name, slip)
                 else:
-                    chosen[name] = rng.choice([self.solved[name], *right])
+                    other = rng.choice([None, *right])
+                    chosen[name] = self.source(name, other) if other else self.solved[name]
         return chosen
+
+    def source(self, cell: str, attempt: masters.Attempt) -> str:
+        """The attempt, after those of the solution's statements that it relies on."""
+        lines, needed = [attempt.code], names.read_by(names.parse(attempt.code).body)
+        for statement in reversed(names.parse(self.solved[cell]).body):
+            if needed.intersection(names.defined_by(statement)):
+                lines.insert(0, ast.unparse(statement))
+                needed |= names.read_by([statement])
+        return "\n".join(lines)
 
     def notebook(self, student_id: str, answers: Mapping[str, str]) -> dict:
         notebook = json.loads(self.blank)
@@ -65,16 +70,6 @@ class Simulator:
             name = cell["metadata"].get("nbgrader", {}).get("grade_id")
             cell["source"] = sources.get(name, "".join(cell["source"]))
         return notebook
-
-
-def _whole(attempt: str, solution: str) -> str:
-    """An attempt, after those of the solution's statements that it relies on."""
-    lines, needed = [attempt], names.read_by(names.parse(attempt).body)
-    for statement in reversed(names.parse(solution).body):
-        if needed.intersection(names.defined_by(statement)):
-            lines.insert(0, ast.unparse(statement))
-            needed |= names.read_by([statement])
-    return "\n".join(lines)
 
 
 def _without_placeholder(source: str) -> str:

@@ -19,8 +19,10 @@ def grader():
 def test_each_right_answer_earns_its_mark_in_place_of_the_solution(grader, chapter):
     master, simulator, work = masters.read_master(chapter), Simulator(chapter), []
     for question in simulator.questions:
+        right = [one for one in simulator.attempts.get(question.name, []) if one.right]
         for cell in question.answer_cells:
-            for source in simulator.right[cell]:
+            for attempt in right:
+                source = simulator.source(cell, attempt)
                 saved = simulator.notebook("s1", simulator.solved | {cell: source})
                 rebuilt, _ = engine.rebuild(master, nbformat.from_dict(saved))
                 work.append(((question.name, source), rebuilt))
