@@ -52,13 +52,16 @@ def parts_as_xml(table: Table) -> Iterator[str]:
         first = min(names, TEXT_WIDTH - sum(widths[part]))
         spare = (TEXT_WIDTH - first - sum(widths[part])) // len(widths[part])
         spare = min(spare, MOST_SPARE)
-        for page in _pages(shown, first, table.nested):
-            yield _table(table, part, page, [first, *(width + spare for width in widths[part])])
+        columns = [first, *(width + spare for width in widths[part])]
+        for page in _pages(shown, columns, table.nested):
+            yield _table(table, part, page, columns)
 
 
-def _pages(rows: Sequence[TableRow], name_width: int, nested: bool) -> Iterator[list[TableRow]]:
+def _pages(
+    rows: Sequence[TableRow], widths: Sequence[int], nested: bool
+) -> Iterator[list[TableRow]]:
     """Share the rows about equally among the fewest pages. A subheading stays with its rows."""
-    lines = [_height(row, name_width) for row in rows]
+    lines = [_height(row, widths) for row in rows]
     share = sum(lines) / math.ceil(sum(lines) / LINES_ON_A_PAGE)
     page: list[TableRow] = []
     used = 0.0
@@ -73,10 +76,12 @@ def _pages(rows: Sequence[TableRow], name_width: int, nested: bool) -> Iterator[
         yield page
 
 
-def _height(row: TableRow, name_width: int) -> float:
+def _height(row: TableRow, widths: Sequence[int]) -> float:
     """In lines of Latin type."""
-    lines = math.ceil((PADDING + _width(row.label)) / name_width)
-    text = row.label + "".join(cell.text for cell in row.cells)
+    texts = [row.label, *(cell.text for cell in row.cells)]
+    needed = [PADDING + _width(text) for text in texts]
+    lines = math.ceil(max(need / width for need, width in zip(needed, widths, strict=True)))
+    text = "".join(texts)
     return lines if letters_in(text) == len(text) else lines * CHINESE_LINE
 
 

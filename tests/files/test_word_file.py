@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import docx
 import matplotlib.figure
 import numpy as np
+import pandas as pd
 import pytest
 from docx.oxml.ns import qn
 from matplotlib.font_manager import FontProperties, findfont
@@ -14,7 +15,8 @@ from user_files import REGIONS
 
 import fa_teach as fa
 from fa_teach.analysis import analyze
-from fa_teach.presentation.blocks import Figure
+from fa_teach.presentation.blocks import Figure, Table
+from fa_teach.presentation.word_tables import parts_as_xml
 
 
 def word_file(result, folder):
@@ -110,3 +112,9 @@ def test_no_code_or_number_is_wider_than_its_cell(name, tmp_path):
             bold = cell.paragraphs[0].runs[0].bold
             for word in cell.text.split():
                 assert printed_width(word, bold) <= cell.width.twips - 2 * 40, word
+
+
+def test_rows_that_wrap_in_any_column_count_as_two_lines_of_a_page():
+    factor = "Perceived organisational support at work"
+    table = Table(pd.DataFrame({"factor": [factor] * 36}))
+    assert [part.count(factor) for part in parts_as_xml(table)] == [18, 18]
