@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import fa_teach as fa
 from fa_teach.analysis.scales import BELONGS, main_loadings
 from fa_teach.confirmatory.names import loosely
+from fa_teach.confirmatory.syntax import Specification
 from fa_teach.presentation.blocks import printable
 
 
@@ -24,6 +26,16 @@ def members(model: fa.FactorModel) -> dict[str, list[Hashable]]:
 def suggested_model(model: fa.FactorModel) -> str | None:
     """In lavaan's notation. None if no factor has variables of its own."""
     return "".join(f"{printable(line)}\n" for line in _lines(model)) if members(model) else None
+
+
+def with_own_names(spec: Specification, model: fa.FactorModel) -> Specification:
+    """The suggested model, with the factors' names as they were before the notation changed them.
+
+    They stay changed if one could be taken for another, or for a variable.
+    """
+    names = tuple(members(model))
+    distinct = set(map(loosely, names)) - set(map(loosely, spec.variables))
+    return replace(spec, factors=names) if len(distinct) == len(names) else spec
 
 
 def _lines(model: fa.FactorModel) -> Iterator[str]:

@@ -9,7 +9,7 @@ import pytest
 
 import fa_teach as fa
 from fa_teach.analysis import analyze
-from fa_teach.presentation.blocks import Alarm, Heading, Statement, Table
+from fa_teach.presentation.blocks import Alarm, Heading, Points, Statement, Table
 from fa_teach.presentation.word import for_a_thesis
 from fa_teach.validation.advice import command_line
 from fa_teach.validation.errors import InputError
@@ -188,3 +188,58 @@ ONE_GAP_EACH = RATINGS.mask((ROW[:, None] % 8 == np.arange(8)) & (ROW[:, None] >
 def test_a_refusal_begins_with_the_first_cause(X, options, cause):
     with pytest.raises(InputError, match=f"^{cause}"):
         analyze(X, **options)
+
+
+def all_words(result):
+    blocks = result.report
+    points = [item for block in blocks if isinstance(block, Points) for item in block.items]
+    return " ".join([*result.concerns, *thesis_text(blocks), *points])
+
+
+def exactly(A):
+    return fa.Correlations(fa.implied_correlations(A).matrix, 500)
+
+
+def test_the_summary_says_when_an_alpha_is_not_of_the_variables_beside_it():
+    A = [[0.8, 0]] * 3 + [[0.35, 0], [0.45, 0.6]] + [[0, 0.7]] * 3
+    text = all_words(analyze(exactly(A), 2, rotation="varimax"))
+    r = (0.64 + 0.8 * 0.35) / 2  # the mean correlation of x1 to x4
+    assert f"alpha {4 * r / (1 + 3 * r):.2f}, counting x4 and not counting x5): x" in text
+    assert text.count("counting") == 2  # the other scale is just what is listed
+
+
+def test_an_omega_that_only_some_scales_have_is_not_given_to_them_all():
+    result = analyze(exactly([[0.8, 0]] * 4 + [[0, 0.7]] * 2), 2, "principal_component")
+    omega = 3.2**2 / (3.2**2 + 4 * 0.36)
+    assert f"omega of {omega:.2f} (for F1 only).".replace("0.", ".") in all_words(result)
+
+
+def test_the_misses_of_components_are_not_blamed_on_a_missing_factor():
+    C = exactly(np.kron(np.eye(2), [[0.55]] * 3))
+    text = all_words(analyze(C, spss=True))
+    assert "typically misses" in text and "more factors" not in text
+    assert "principal axis misses by at most 0.00" in text
+    too_few = all_words(analyze(C, 1, spss=True))
+    assert "more factors" in too_few and "comes from the method" not in too_few
+
+
+@pytest.mark.parametrize("others, finding", [(2, "KMO is only"), (8, "MSA is below 0.5")])
+def test_a_close_pair_is_not_said_to_have_little_in_common(others, finding):
+    C = exactly([[0.95, 0.2], [0.95, -0.2]] + [[0, 0.8]] * others)
+    text = all_words(analyze(C, spss=True))
+    assert finding in text
+    assert not re.search("little in common|shares little", text)
+
+
+def test_three_columns_with_a_minority_of_the_gaps_are_not_said_to_have_most():
+    X = RATINGS.mask((ROW[:, None] % 8 == np.arange(8)) & (ROW[:, None] < 27))
+    text = all_words(analyze(X, spss=True))
+    assert "cost 30% of the rows. Gaps are commonest in x1 (4), x2 (4) and x3 (4)." in text
+
+
+def test_a_factor_has_one_name_in_both_halves():
+    X = fa.simulate([[0.8, 0]] * 4 + [[0, 0.7]] * 4, 400)
+    names = ["job satisfaction", "work-life balance"]
+    result = analyze(X, split=True, names=names)
+    assert list(result.confirmation.scales) == list(result.scores)[:2] == names
+    assert list(analyze(X, split=True, names=["x1", "b"]).scores)[:2] == ["factor_x1", "b"]

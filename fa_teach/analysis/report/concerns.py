@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+import fa_teach as fa
 from fa_teach.analysis.exploring import if_possible
 from fa_teach.analysis.findings import ExploratoryFindings, Findings
 from fa_teach.analysis.ranking import SALIENT
@@ -13,6 +14,7 @@ from fa_teach.analysis.report.factors import LEAST_KMO
 from fa_teach.analysis.report.phrases import clauses, with_aside
 from fa_teach.analysis.report.ranks import obstacles
 from fa_teach.analysis.report.reliability import LEAST_RELIABILITY
+from fa_teach.analysis.sample import collected_warnings
 from fa_teach.correlations.rows import MOSTLY
 from fa_teach.language import listed, tr
 from fa_teach.presentation.blocks import Alarm
@@ -73,7 +75,7 @@ def _about_the_gaps(a: Findings) -> Iterator[Alarm]:
     if a.options.gaps == "listwise" and (lost := 1 - a.sample.n / rows) > MANY_GAPS:
         yield Alarm(
             tr(
-                "Missing values cost {lost:.0%} of the rows; most are in {worst}.",
+                "Missing values cost {lost:.0%} of the rows. Gaps are commonest in {worst}.",
                 lost=lost,
                 worst=worst,
             ),
@@ -93,7 +95,11 @@ def _about_the_gaps(a: Findings) -> Iterator[Alarm]:
         )
     elif (share := gaps.mean() / rows) > MANY_GAPS:
         yield Alarm(
-            tr("{share:.0%} of the values are missing, most in {worst}.", share=share, worst=worst),
+            tr(
+                "{share:.0%} of the values are missing. Gaps are commonest in {worst}.",
+                share=share,
+                worst=worst,
+            ),
             tr(
                 "The result is biased if people left questions out because of what they would "
                 "have answered (chapter 17)."
@@ -124,16 +130,19 @@ def _about_the_correlations(a: ExploratoryFindings) -> Iterator[Alarm]:
             tr("Bartlett's test cannot tell these correlations from zero."), tr("See chapter 10.")
         )
     if (kmo := a.kmo) and kmo.overall < LEAST_KMO:
-        finding = tr(
-            "KMO is only {overall:.3f}: the variables have little in common.", overall=kmo.overall
+        yield Alarm(
+            tr("KMO is only {overall:.3f}, which is poor.", overall=kmo.overall),
+            tr(
+                "It is low when the variables correlate weakly or only in pairs, or when the "
+                "cases are few for so many variables (chapter 10)."
+            ),
         )
-        yield Alarm(finding, tr("See chapter 10."))
     elif kmo and (kmo.msa < 0.5).any():
         yield Alarm(
             tr("MSA is below 0.5 for {names}.", names=listed(kmo.msa.index[kmo.msa < 0.5])),
             tr(
-                "Such a variable shares little with the rest; try the analysis without it "
-                "(chapter 10)."
+                "The other variables explain little of such a variable's correlations, as when "
+                "it goes with only one of them. Try the analysis without it (chapter 10)."
             ),
         )
 
@@ -171,14 +180,21 @@ def _about_the_factors(a: ExploratoryFindings) -> Iterator[Alarm]:
     if weak := list(model.communalities.index[model.communalities < 0.2]):
         finding = tr("The factors explain under 20% of the variance of {weak}.", weak=listed(weak))
         yield Alarm(finding, tr("See chapter 03."))
-    if model.rmsr > max(0.08, 1 / np.sqrt(a.correlations.n_obs or np.inf)):
-        yield Alarm(
+    if miss := _the_miss(model):
+        yield Alarm(miss.finding, _due_to_components(model) or miss.advice)
+    elif a.test:
+        yield from fit.concerns(a.test)
+
+
+def _the_miss(model: fa.FactorModel) -> Alarm | None:
+    if model.rmsr > max(0.08, 1 / np.sqrt(model.correlations.n_obs or np.inf)):
+        return Alarm(
             tr("The model typically misses a correlation by {rmsr:.2f}.", rmsr=model.rmsr),
             tr("There may be more factors than it has (chapter 10)."),
         )
-    elif (misses := np.abs(np.triu(model.residuals, 1))).max() >= LARGE_RESIDUAL:
+    if (misses := np.abs(np.triu(model.residuals, 1))).max() >= LARGE_RESIDUAL:
         pair = model.residuals.index[list(divmod(misses.argmax(), len(misses)))]
-        yield Alarm(
+        return Alarm(
             tr(
                 "The model misses the correlation of {pair} by {largest:.2f}.",
                 pair=listed(pair),
@@ -186,8 +202,24 @@ def _about_the_factors(a: ExploratoryFindings) -> Iterator[Alarm]:
             ),
             tr("So large a miss can mean a factor too few, or items worded alike (chapter 10)."),
         )
-    elif a.test:
-        yield from fit.concerns(a.test)
+    return None
+
+
+def _due_to_components(model: fa.FactorModel) -> str:
+    """The explanation, if as many common factors do not miss as the components do."""
+    if model.method != "principal_component":
+        return ""
+    with collected_warnings():  # they are about a fit that is not reported
+        common = if_possible(
+            lambda C: fa.fit(C, model.n_factors, "principal_axis", None), model.correlations
+        )
+    if not common or _the_miss(common):
+        return ""
+    return tr(
+        "That comes from the method: principal components overstate correlations. With as many "
+        "factors, principal axis misses by at most {largest:.2f} (chapter 06).",
+        largest=np.abs(np.triu(common.residuals, 1)).max(),
+    )
 
 
 def about_the_scales(a: Findings) -> Iterator[Alarm]:

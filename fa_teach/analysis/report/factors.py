@@ -9,7 +9,8 @@ import fa_teach as fa
 from fa_teach.analysis.findings import ExploratoryFindings
 from fa_teach.analysis.ranking import SALIENT
 from fa_teach.analysis.report.fit import fit_of
-from fa_teach.analysis.report.phrases import count_of_factors, headed, signed
+from fa_teach.analysis.report.phrases import count_of_factors, headed, in_series, signed
+from fa_teach.analysis.scales import Reliability
 from fa_teach.extraction import METHODS
 from fa_teach.language import listed, sentences, tr
 from fa_teach.presentation.blocks import Aside, Block, Figure, Points, Table
@@ -222,10 +223,10 @@ def summary(a: ExploratoryFindings) -> Iterator[Block]:
     for name, column in a.model.loadings.items():
         share, markers = shares[name], _markers(column)
         if name in a.scales:
-            alpha = a.scales[name].alpha
+            alpha = _alpha_of(a.scales[name], column)
             lines.append(
                 tr(
-                    "{name} ({share:.1%} of the variance, alpha {alpha:.2f}): {markers}",
+                    "{name} ({share:.1%} of the variance, alpha {alpha}): {markers}",
                     name=name,
                     share=share,
                     alpha=alpha,
@@ -270,9 +271,25 @@ def factor_correlations(phi: pd.DataFrame) -> Table:
     return Table(lower, tr("Correlations between the factors"), shaded=phi.columns)
 
 
+def _salient(column: pd.Series) -> pd.Series:
+    return column[column.abs().round(3) >= SALIENT].sort_values(key=abs, ascending=False)
+
+
+def _alpha_of(scale: Reliability, column: pd.Series) -> str:
+    """A scale's items may not be the variables listed beside its alpha, so say how they differ."""
+    items, shown = scale.items.index, _salient(column).index
+    alpha, changes = f"{scale.alpha:.2f}", []
+    if added := list(items.difference(shown, sort=False)):
+        changes.append(tr("counting {names}", names=listed(added, 3)))
+    if omitted := list(shown.difference(items, sort=False)):
+        changes.append(tr("not counting {names}", names=listed(omitted, 3)))
+    if not changes:
+        return alpha
+    return tr("{alpha}, {changes}", alpha=alpha, changes=in_series(changes))
+
+
 def _markers(column: pd.Series) -> str:
-    strong = column[column.abs().round(3) >= SALIENT].sort_values(key=abs, ascending=False)
-    names = [signed(name, a) for name, a in strong.items()]
+    names = [signed(name, a) for name, a in _salient(column).items()]
     return listed(names, 8) or tr("no clear loading")
 
 
@@ -309,8 +326,9 @@ def largest_residuals(R: pd.DataFrame, misses: pd.DataFrame) -> Iterator[Block]:
     yield tr(
         "A residual is an observed correlation minus the one that the factors reproduce. "
         "Their root mean square is {rms:.3f}, and {large:,} of the {count:,} exceed "
-        "{large_residual} in size. A large one marks a pair that shares something the factors "
-        "miss, such as similar wording.",
+        "{large_residual} in size. Where the observed correlation is much the stronger, the "
+        "pair shares something that the factors miss, such as similar wording. Where it is the "
+        "weaker, the model overstates it.",
         rms=rms,
         large=large,
         count=count,

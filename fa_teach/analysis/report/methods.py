@@ -98,9 +98,9 @@ def _the_gaps(a: ExploratoryFindings) -> Iterator[str]:
     else:
         algorithm = tr("a stochastic EM algorithm") if a.polychoric else tr("the EM algorithm")
         yield tr(
-            "Assuming that they were missing at random, the correlations were estimated from "
-            "every answer of {n:,} cases by {algorithm}. Tests used an effective sample size "
-            "of {effective:,}.",
+            "Assuming that the gaps were missing at random, the correlations were estimated "
+            "from every answer of {n:,} cases by {algorithm}. Tests used an effective sample "
+            "size of {effective:,}.",
             n=n,
             algorithm=algorithm,
             effective=effective,
@@ -225,8 +225,12 @@ def _the_scales(a: Findings) -> Iterator[str]:
     if a.scales:
         yield from the_reversals(a)
         found = the_alphas(a)
-        if omegas := [s.omega for s in a.scales.values() if not np.isnan(s.omega)]:
-            found = tr("{alphas} and a McDonald's omega {span}", alphas=found, span=span(omegas))
+        omegas = {name: s.omega for name, s in a.scales.items() if not np.isnan(s.omega)}
+        if omegas:
+            values = span(omegas.values())
+            if len(omegas) < len(a.scales):
+                values = with_aside(values, tr("for {names} only", names=in_full(omegas)))
+            found = tr("{alphas} and a McDonald's omega {span}", alphas=found, span=values)
         yield tr_count(
             "The resulting scale had {found}.",
             "The resulting scales had {found}.",
