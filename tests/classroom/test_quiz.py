@@ -246,6 +246,29 @@ def test_a_new_student_changes_no_paper_and_a_changed_quiz_keeps_its_old_keys(ro
     assert (out / "earlier-1/keys.csv").read_bytes() == keys != (out / "keys.csv").read_bytes()
 
 
+@pytest.mark.parametrize("first", [("{}@example.org",), ()])
+@pytest.mark.parametrize("own_list", [False, True])
+def test_students_keep_their_papers_and_rows_when_a_later_roster_numbers_them(
+    root, first, own_list
+):
+    names, folder = ["Ann", "Bo", "Cy"], ClassFolder(root)
+    people = [Person(name, tuple(one.format(name) for one in first)) for name in names]
+    rosters.save(folder, rosters.Roster("first.csv", (), people))
+    out = quiz(root, "--chapters", 90, "--spare", 0)
+    before = [row[1:] for row in rows(out / "keys.csv")]
+    type_a_mark(out / "marks.csv")
+
+    numbered = [Person(name, (f"s{n}",)) for n, name in enumerate(names)]
+    (root / "roster.csv").write_text("id,name\ns0,Ann\ns1,Bo\ns2,Cy\n", encoding="utf-8")
+    if not own_list:
+        rosters.save(folder, rosters.Roster("second.csv", (), numbered))
+    for _ in range(2):
+        quiz(root, *["--roster", root / "roster.csv"] * own_list)
+        assert [row[1:] for row in rows(out / "keys.csv")] == before
+        assert "s0" in papers(out)[0].h1.text
+        assert not (out / "earlier-1").exists() and not (out / "marks-2.csv").exists()
+
+
 def test_the_class_roster_is_used_and_namesakes_get_different_papers(root):
     people = [Person("Li Wei", (), group=group) for group in "AB"]
     rosters.save(ClassFolder(root), rosters.Roster("list.csv", (), people))

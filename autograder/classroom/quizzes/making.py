@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.answers.personal import normalise
 from autograder.bank import Choice, Family, Variant
@@ -16,6 +15,7 @@ from autograder.bank.drawing import of_chapters
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.opening import open_class
 from autograder.classroom.quizzes import papers, platforms
+from autograder.classroom.quizzes.candidates import Candidate, candidates
 from autograder.classroom.quizzes.choosing import (
     choose,
     class_bank,
@@ -25,8 +25,6 @@ from autograder.classroom.quizzes.choosing import (
 from autograder.classroom.quizzes.papers import Paper
 from autograder.classroom.quizzes.record import RECORD, QuizRecord, digest, read_record
 from autograder.classroom.quizzes.saving import save
-from autograder.classroom.results.assignment import read_register
-from autograder.classroom.students.class_lists import id_key, read_roster
 from autograder.classroom.tables import csv_file
 from fa_teach.files.atomic import write
 from fa_teach.language import ENGLISH, in_language
@@ -36,12 +34,6 @@ FOLDER, SECRET = "quizzes", "quiz-secret.txt"
 MOST_DRAWN = 100_000  # questions in one quiz, on paper and in the platforms' files together
 SPARE, WITHOUT_ROSTER = 2, 30  # papers with no name
 _NAMED_BY_LETTER = re.compile(r"^[A-F]$|\w [A-F]\b")  # "C" or "Form C", but not "A low score"
-
-
-class Student(NamedTuple):
-    id: str
-    name: str
-    seed: str  # their paper is drawn from it, so it must be the same in every version
 
 
 def make_quiz(
@@ -60,12 +52,13 @@ def make_quiz(
         out = _place(root, name)
         before = read_record(out)
         chosen = _choice(before, class_bank(root), chapters, names)
-        students = _students(folder, class_list, before.students)
+        students = candidates(folder, class_list, before)
         now = QuizRecord(
             [family.name for family in chosen],
             before.variants if variants is None else variants,
             before.spare if spare is None else spare,
             [[student.id, student.name] for student in students] if class_list else before.students,
+            seeds=before.seeds,
         )
         if chapters or names:
             asked_for = of_chapters(chosen, chapters) if chapters else []
@@ -134,7 +127,7 @@ class Dealer:
         message = json.dumps([normalise(self.quiz), *holder]).encode()
         return family.draw(hmac.digest(self.secret, message, "sha256").hex())
 
-    def named(self, students: Sequence[Student]) -> Iterator[Paper]:
+    def named(self, students: Sequence[Candidate]) -> Iterator[Paper]:
         seen: Counter[str] = Counter()  # namesakes without ids get different papers
         for student, name, seed in students:
             seen[seed] += 1
@@ -157,16 +150,6 @@ def _choice(
     record: QuizRecord, bank: Sequence[Family], chapters: Sequence[str], names: Sequence[str]
 ) -> list[Family]:
     return choose(bank, chapters, names if chapters or names else record.families, record)
-
-
-def _students(folder: ClassFolder, class_list: Path | None, own: list[list[str]]) -> list[Student]:
-    """Those on the list given now, or else on the quiz's own list, or else on the class's."""
-    rows = own
-    if class_list:
-        rows = [["".join(line.ids[:1]), line.name] for line in read_roster(class_list)]
-    elif not own:
-        rows = [["".join(one.ids[:1]), one.name] for one in read_register(folder).listed]
-    return [Student(known, name, id_key(known or name)) for known, name in rows]
 
 
 def _confusing_letters(pools: platforms.Pools) -> Iterator[str]:

@@ -23,6 +23,7 @@ class QuizRecord:
     files: dict[str, str] = field(default_factory=dict)  # the digest of each, as it was written
     listed: dict[str, list[str]] = field(default_factory=dict)  # who is on each sheet for marks
     chapters: list[str] | None = None  # those that were asked for by number
+    seeds: dict[str, str] = field(default_factory=dict)  # of those whose id or name has changed
     language: str = ENGLISH
     format: int = FORMAT
 
