@@ -188,6 +188,20 @@ def test_marks_that_are_still_to_come_give_no_total_except_so_far(root):
     assert {row["term_total"] for row in quick.term_rows(root, "--partial")} == {"50"}
 
 
+def test_totals_so_far_leave_out_essays_that_nobody_has_marked_and_name_those_that_wait(root):
+    files = {f"{id}.ipynb": quick.notebook(WEEKS[1], id, 80, "Because.") for id in ("8", "9")}
+    run("grade", root, "02", mock.download(root.parent / "second.zip", files))
+    plan = '[a]\nweight = 50\nof = ["02 automatic"]\n[b]\nweight = 50\nof = ["02 written"]'
+    (root / "term.toml").write_text(plan, encoding="utf-8")
+    assert "which have no marks: 02 written." in run("export", root, "--partial")
+    assert [row["term_total"] for row in quick.term_rows(root, "--partial")] == ["0", "80", "80"]
+
+    own = root / "results" / WEEKS[1] / "marking.xlsx"
+    run("mark", root, "02", quick.type_in(own, own, "Marks", {"Bo Marsh": {"Mark": 6}}))
+    assert [row["term_total"] for row in quick.term_rows(root, "--partial")] == ["0", "40", "70"]
+    assert "is awaited:\n  Ann Lee (8): 02 written\n" in run("export", root, "--partial")
+
+
 def test_the_guides_three_plans_are_ready_to_copy(tmp_path):
     shutil.copytree(masters.SOLUTIONS, tmp_path / "source")
     weights = {}

@@ -21,6 +21,7 @@ from fa_teach.validation.errors import InputError
 
 FILE_NAME = "all-chapters.csv"
 LEFT, UNLISTED = "no longer on the roster", "on no roster"
+SO_FAR = "Counted with the points so far, since hand-marking is awaited"
 
 
 def export_plain(
@@ -108,7 +109,10 @@ def _term_remarks(term: Term, marks: dict[Student, TermMark]) -> list[str]:
         for student, mark in marks.items()
         if (own := [name for name in mark.undecided if name not in to_come])
     ]
-    remarks = lists({"No term_total until this work is decided": undecided})
+    so_far = [
+        f"{one.label}: {'; '.join(mark.so_far)}" for one, mark in marks.items() if mark.so_far
+    ]
+    remarks = lists({"No term_total until this work is decided": undecided, SO_FAR: so_far})
     if uncounted:
         remarks.append(f"Not in term.toml, and so not in the total: {', '.join(uncounted)}.")
     if (weight := sum(part.weight for part in term.plan)) != 100:

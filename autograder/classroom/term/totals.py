@@ -27,6 +27,7 @@ class TermMark:
     missing: list[str] = field(default_factory=list)  # the names of items
     excused: list[str] = field(default_factory=list)
     undecided: list[str] = field(default_factory=list)
+    so_far: list[str] = field(default_factory=list)  # counted, though a marker may add to them
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,12 @@ class Term:
 
     def has_marks(self, item: Item) -> bool:
         """Whether anybody has a mark for it yet."""
-        if item.chapters:
-            return all(chapter in self.chapters for chapter in item.chapters)
-        return item.name.casefold() in self.added
+        if not item.chapters:
+            return item.name.casefold() in self.added
+        if not all(chapter in self.chapters for chapter in item.chapters):
+            return False
+        graded = [self.chapters[chapter] for chapter in item.chapters]
+        return item.only != WRITTEN or not all(map(_is_unread, graded))
 
     def mark(self, student: Student) -> TermMark:
         mark = TermMark()
@@ -65,6 +69,8 @@ class Term:
             if self.partial and not self.has_marks(item):
                 continue
             share = self._share(student, item)
+            if self.partial and not isinstance(share, str) and self._awaits(student, item):
+                mark.so_far.append(item.name)
             if not isinstance(share, str):
                 shares.append(share)
             elif share == Status.EXCUSED:
@@ -75,6 +81,16 @@ class Term:
             else:
                 mark.undecided.append(item.name)
         return shares
+
+    def _awaits(self, student: Student, item: Item) -> bool:
+        """Whether any of the item's questions waits for a marker."""
+        assignment = Assignment([self.chapters[chapter] for chapter in item.chapters])
+        return any(
+            question.name in row.pending
+            for results, row in assignment.of(student)
+            if row.status is Status.AWAITING
+            for question in _questions(results, item)
+        )
 
     def _share(self, student: Student, item: Item) -> Share:
         if not self.has_marks(item):
@@ -91,13 +107,22 @@ class Term:
         return _share_of_kind(assignment, parts, item) if item.only else points / assignment.maximum
 
 
+def _questions(results: ChapterResults, item: Item) -> list[Question]:
+    """Those of the chapter that the item counts."""
+    wanted = item.only == WRITTEN
+    return [one for one in results.questions if not item.only or one.by_hand == wanted]
+
+
+def _is_unread(results: ChapterResults) -> bool:
+    """Whether written answers wait for a marker, and none has been marked."""
+    written = [question.name for question in results.questions if question.by_hand]
+    has_begun = any(name in row.by_hand for row in results.rows for name in written)
+    return not has_begun and any(map(results.waiting_for, written))
+
+
 def _share_of_kind(assignment: Assignment, parts: Sequence[Part], item: Item) -> float:
     """Of the written questions, or of the others. Both kinds bear their share of an adjustment."""
-
-    def questions(results: ChapterResults) -> list[Question]:
-        return [one for one in results.questions if one.by_hand == (item.only == WRITTEN)]
-
-    worth = {one: sum(q.points for q in questions(one)) for one in assignment.chapters}
+    worth = {one: sum(q.points for q in _questions(one, item)) for one in assignment.chapters}
     if not sum(worth.values()):
         raise InputError(f"term.toml names “{item.name}”, but there is no such question.")
     earned = 0.0
@@ -105,6 +130,6 @@ def _share_of_kind(assignment: Assignment, parts: Sequence[Part], item: Item) ->
         if row.status is Status.EXCUSED:
             del worth[results]
         elif row.total is not None and not row.has(AdjustmentKind.ZERO):
-            points = sum(row.marks.get(question.name) or 0 for question in questions(results))
+            points = sum(row.marks.get(one.name) or 0 for one in _questions(results, item))
             earned += max(points + row.adjusted_by * worth[results] / results.maximum, 0)
     return earned / sum(worth.values()) if sum(worth.values()) else 0.0
