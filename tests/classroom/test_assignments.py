@@ -142,3 +142,93 @@ def test_a_zero_for_one_unreadable_chapter_leaves_the_other(root):
     book.save(own)
     run("mark", root, BOTH, own)
     assert exported(root)[0][1] == "25"
+
+
+def adjust(root, name, adjustment, points="", status=""):
+    """Type in the student's row whose status starts so, and return the sheet."""
+    book = openpyxl.load_workbook(root / "results/01-02/marking.xlsx")
+    headings, *rows = book["Students"].rows
+    (row,) = (row for row in rows if row[0].value == name and row[1].value.startswith(status))
+    cells = {heading.value: cell for heading, cell in zip(headings, row, strict=True)}
+    cells["Adjustment"].value, cells["Points"].value = adjustment, points
+    cells["Reason"].value = "Agreed."
+    book.save(sheet := root.parent / f"{adjustment}.xlsx")
+    run("mark", root, BOTH, sheet)
+    return sheet
+
+
+def hand_in(root, name, week, points, typed=""):
+    number = list(STUDENTS).index(name) + 1
+    path = f"{name}_{number}_assignsubmission_file/late{week}.ipynb"
+    files = {path: quick.notebook(WEEKS[week - 1], typed or name, points)}
+    run("grade", root, f"0{week}", mock.download(root.parent / f"{name}-{points}.zip", files))
+
+
+def total(root, name):
+    (row,) = (r for r in quick.rows(root / "results/01-02/grades.csv") if r["student"] == name)
+    return row["total"]
+
+
+@pytest.mark.parametrize("status", ["held", "graded"])
+def test_a_penalty_in_either_of_a_students_rows_is_for_the_whole_assignment(root, status):
+    hand_in(root, "Ann", 2, 70, typed="Bo")
+    adjust(root, "Ann", "late penalty", "10%", status)
+    run("settle", root, BOTH, "Ann", "accept")
+    assert total(root, "Ann") == "88"  # 110, less a tenth of 220
+
+
+@pytest.mark.parametrize(
+    ("second", "points", "left"), [("late penalty", 5, 105), ("none", "", 110)]
+)
+def test_either_row_replaces_the_whole_of_an_earlier_penalty(root, second, points, left):
+    adjust(root, "Ann", "late penalty", 22)
+    hand_in(root, "Ann", 2, 70, typed="Bo")
+    adjust(root, "Ann", second, points, "held")
+    run("settle", root, BOTH, "Ann", "accept")
+    assert total(root, "Ann") == str(left)
+
+
+def test_a_penalty_that_is_given_in_advance_falls_on_whatever_arrives(root):
+    adjust(root, "Cy", "late penalty", "10%")
+    hand_in(root, "Cy", 1, 50)
+    assert total(root, "Cy") == "28"
+    assert "not handed in:\n  Bo: 02_second\n  Cy: 02_second" in exported(root)[1]
+
+
+def test_a_penalty_stays_whole_when_the_marks_change(root):
+    sheet = adjust(root, "Di", "late penalty", 40)  # of 10 and 20, with two essays to mark
+    own = root / "results/01-02/marking.xlsx"
+    run("mark", root, BOTH, quick.type_in(own, own, "Marks", {"Di": {"Mark": 7}}))
+    assert total(root, "Di") == "4"
+    assert "Passed over" not in run("mark", root, BOTH, sheet)
+    adjust(root, "Bo", "late penalty", 66)  # of 55
+    hand_in(root, "Bo", 2, 80)
+    assert total(root, "Bo") == "69"
+    with Gradebook(ClassFolder(root), WEEKS[1]) as book:
+        assert book.late()["Bo"] == 33
+
+
+def test_two_deductions_do_not_take_the_same_points(root):
+    adjust(root, "Ann", "late penalty", 60)
+    adjust(root, "Ann", "deduction", 40)
+    assert total(root, "Ann") == "10"
+
+
+def test_an_extension_does_not_hide_a_missing_chapter(root):
+    adjust(root, "Bo", "extension")
+    assert "not handed in:\n  Bo: 02_second" in exported(root)[1]
+
+
+def test_a_percentage_is_of_the_whole_assignment_without_a_roster_too(course):
+    run("grade", course, BOTH, download(course))
+    adjust(course, "Bo", "late penalty", "10%")
+    assert total(course, "Bo") == "33"
+
+
+def test_a_percentage_is_not_of_another_assignment_that_is_marked_with_it(course):
+    for week in WEEKS[:2]:
+        run("grade", course, week, download(course))
+    own = course / "results" / WEEKS[0] / "marking.xlsx"
+    late = {"Ann": {"Adjustment": "late penalty", "Points": "10%"}}
+    run("mark", course, BOTH, quick.type_in(own, own, "Students", late))
+    assert quick.rows(own.with_name("grades.csv"))[0]["total"] == "29"

@@ -234,7 +234,11 @@ class _Filling:
             work.exported[target.title] = sorted({*ours, mark})
         self.filled += 1
 
-        counted = [one.chapter for one, row in parts if row.total is not None or row.adjustments]
+        counted = [
+            results.chapter
+            for results, row in parts
+            if row.total is not None or row.status is Status.EXCUSED
+        ]
         if lacking := [chapter for chapter in self.assignment.names if chapter not in counted]:
             self.listed[Listed.INCOMPLETE].append(f"{name}: {', '.join(lacking)}")
         if person.is_draft:

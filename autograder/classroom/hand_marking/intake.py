@@ -7,6 +7,7 @@ from dataclasses import replace
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.hand_marking import settling
 from autograder.classroom.hand_marking.sheet_entries import (
+    REPLACING,
     Objection,
     Refusal,
     SheetEntry,
@@ -26,7 +27,6 @@ from fa_teach.validation.errors import InputError
 REPLACED, DECIDED = "Replaced", "Decided or adjusted"
 PASSED_OVER = "Passed over, because a newer decision has replaced them,"
 _USE_CURRENT = "To change it, use the current marking.xlsx"
-_ENDS_A_HOLD = AdjustmentKind.ZERO, AdjustmentKind.EXCUSED
 
 
 class Intake:
@@ -79,7 +79,7 @@ class Intake:
                 return stored is None
             age = history.age(row.work.history, _mark_change(entry))
         elif entry.column is Field.ADJUSTMENT:
-            if entry.value in row.adjustments or not (entry.value or row.adjustments):
+            if _is_in_force(entry):
                 return False
             age = self._adjustments_age(entry, RowKey.of(self.chapter, row))
         else:
@@ -160,7 +160,7 @@ class Intake:
         self._new.append(
             (row, replace(_adjustment_change(entry), was=" ".join(map(str, replaced))))
         )
-        if new and new.kind in _ENDS_A_HOLD and entry.key.shown == now.shown:
+        if new and new.kind in REPLACING and entry.key.shown == now.shown:
             settling.accept(row)
         self.told[DECIDED].append(f"{row.name}: {new or 'no adjustments'}")
         self.told[REPLACED] += [f"{row.name}: {one}" for one in replaced]
@@ -206,6 +206,13 @@ def adjust(row: StudentResult, new: Adjustment | None) -> list[Adjustment]:
     row.work.adjustments = row.adjustments
     row.work.times_adjusted += 1
     return replaced
+
+
+def _is_in_force(entry: SheetEntry) -> bool:
+    """Whether the work has this adjustment already, whatever the chapter's share has become."""
+    if not isinstance(entry.value, Adjustment):
+        return not entry.row.adjustments
+    return entry.value.undivided in [one.undivided for one in entry.row.adjustments]
 
 
 def _stored_mark(entry: SheetEntry) -> float | None:

@@ -25,7 +25,9 @@ def mark(
         whole = folder.whole(folder.chapters(chapter))
         assignment = read_assignment(folder, whole, register := read_register(folder))
         refusals: list[Refusal] = []
-        found = list(entries(rows, assignment, refusals))
+        worth = {results.chapter: results.maximum for results in assignment.chapters}
+        out_of = {name: sum(worth[one] for one in folder.assignment(name)) for name in whole}
+        found = list(entries(rows, assignment, out_of, refusals))
         remarks, marks, comments = [], 0, 0
         for name in whole:
             intake = Intake(folder, register, name, overwrite, refusals)

@@ -1,11 +1,12 @@
 """Turn the filled cells of marking sheets into entries, and set aside those that cannot be used."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from autograder.classroom.folder import short_name
 from autograder.classroom.hand_marking.settling import Decision
 from autograder.classroom.publishing.sheet_format import (
     NO_ADJUSTMENT,
@@ -15,8 +16,9 @@ from autograder.classroom.publishing.sheet_format import (
     absent_id,
     name_digest,
 )
-from autograder.classroom.records.work import Adjustment, AdjustmentKind, change_of_mark
+from autograder.classroom.records.work import Adjustment, AdjustmentKind
 from autograder.classroom.results.assignment import Assignment, Part
+from autograder.classroom.results.sharing import shares, worth_of_work
 from autograder.classroom.results.student_result import StudentResult
 from autograder.classroom.students.class_lists import name_key
 from autograder.classroom.tables import number, read_mark
@@ -25,6 +27,8 @@ from fa_teach.files.numbers import plain
 from fa_teach.validation.errors import InputError
 
 _LATENESS = AdjustmentKind.LATE, AdjustmentKind.EXTENSION
+# These replace a mark, and end a hold. So they concern only the work that their row shows.
+REPLACING = AdjustmentKind.ZERO, AdjustmentKind.EXCUSED
 _CHANGED = "The answer or the question has changed. Mark it again in a new copy of the sheet."
 
 Typed = float | str | Decision | Adjustment | None
@@ -78,8 +82,12 @@ def exclusive_kind(adjustment: Adjustment) -> AdjustmentKind:
 
 
 def entries(
-    rows: Iterable[FilledRow], assignment: Assignment, refusals: list[Refusal]
+    rows: Iterable[FilledRow],
+    assignment: Assignment,
+    out_of: Mapping[str, float],
+    refusals: list[Refusal],
 ) -> Iterator[SheetEntry]:
+    """`out_of` has, for each chapter, the points of the assignment that it was graded in."""
     known: dict[tuple[str, ...], Part] = {}
     for part in assignment.parts:
         lines = part.row.students[0].lines.values() if len(part.row.students) == 1 else ()
@@ -96,7 +104,9 @@ def entries(
             elif filled.keys[0].question:
                 yield from list(_marking(filled, *parts.popitem()))
             else:
-                yield from list(_deciding(filled, parts))
+                beside = {key: known[key[:2]] for key in filled.beside if key[:2] in known}
+                adjusting = _adjusting(filled, parts, beside, out_of[filled.keys[0].chapter])
+                yield from [*_deciding(filled, parts), *adjusting]
         except InputError as error:
             refusals.append(Refusal(Objection.INVALID, f"{where}: {error}"))
 
@@ -162,46 +172,43 @@ def _marking(filled: FilledRow, key: RowKey, part: Part) -> Iterator[SheetEntry]
         yield entry
 
 
-def _deciding(filled: FilledRow, parts: dict[RowKey, Part]) -> Iterator[SheetEntry]:
-    def entry(key: RowKey, column: Field, value: Typed) -> SheetEntry:
-        return SheetEntry(filled.location, filled.source, parts[key].row, None, column, value, key)
+def _about_work(
+    filled: FilledRow, key: RowKey, part: Part, column: Field, value: Typed
+) -> SheetEntry:
+    return SheetEntry(filled.location, filled.source, part.row, None, column, value, key)
 
-    handed_in = [key for key, part in parts.items() if part.row.work.files] or list(parts)
+
+def _deciding(filled: FilledRow, parts: dict[RowKey, Part]) -> Iterator[SheetEntry]:
     if text := filled.cells.get(Field.DECISION):
         decision = Decision.read(text)
+        handed_in = [key for key, part in parts.items() if part.row.work.files] or list(parts)
         concerned = [key for key in handed_in if decision.concerns(parts[key].row)]
-        yield from (entry(key, Field.DECISION, decision) for key in concerned or handed_in[:1])
+        for key in concerned or handed_in[:1]:
+            yield _about_work(filled, key, parts[key], Field.DECISION, decision)
+
+
+def _adjusting(
+    filled: FilledRow, own: dict[RowKey, Part], beside: dict[RowKey, Part], maximum: float
+) -> Iterator[SheetEntry]:
+    """`beside` has the student's chapters that are in other rows of the sheet."""
     word, points, reason = (
         filled.cells.get(heading, "") for heading in (Field.ADJUSTMENT, Field.POINTS, Field.REASON)
     )
-    if name_key(word) == NO_ADJUSTMENT:
-        yield from (entry(key, Field.ADJUSTMENT, None) for key in parts)
-    elif word or points or reason:
-        maximum = sum(part.results.maximum for part in parts.values())
+    if not (word or points or reason):
+        return
+    parts = own | beside
+    chapters = sorted({key.chapter for key in parts})
+    whole = None
+    if name_key(word) != NO_ADJUSTMENT:
         whole = _adjustment(word, points, reason, maximum)
-        shares = dict.fromkeys(parts, 0.0)
-        if whole.points:
-            shares = _shared(whole, {key: parts[key] for key in handed_in})
-        for key, share in shares.items():
-            yield entry(key, Field.ADJUSTMENT, replace(whole, points=round(share, 6)))
-
-
-def _shared(whole: Adjustment, parts: dict[RowKey, Part]) -> dict[RowKey, float]:
-    """Divide an adjustment's points among an assignment's chapters, by what each is worth.
-
-    No chapter falls below 0, so a deduction that is too large for one passes to the others.
-    """
-    earned = {key: part.row.earned for key, part in parts.items()}
-    worth = {key: part.results.maximum for key, part in parts.items()}
-    lowers = change_of_mark([whole], sum(worth.values())) < 0
-    shares, left = {}, whole.points
-    for key in sorted(parts, key=lambda key: earned[key] / worth[key]):
-        shares[key] = left * worth[key] / sum(worth.values())
-        del worth[key]
-        if lowers and worth:
-            shares[key] = min(shares[key], earned[key])
-        left -= shares[key]
-    return shares
+    if whole and whole.kind in REPLACING:
+        parts = own
+    for key, part in parts.items():
+        value = whole
+        if whole and whole.points and len(chapters) > 1:
+            share = shares(whole.points, worth_of_work(list(parts.values()))).get(key.chapter, 0.0)
+            value = replace(whole, points=share, whole=whole.points, among=short_name(chapters))
+        yield _about_work(filled, key, part, Field.ADJUSTMENT, value)
 
 
 def _adjustment(word: str, points: str, reason: str, maximum: float) -> Adjustment:

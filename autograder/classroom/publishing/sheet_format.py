@@ -19,6 +19,7 @@ from fa_teach.validation.errors import InputError
 FILE_NAME = "marking.xlsx"
 NO_ADJUSTMENT = "none"
 KEY_SEPARATOR = "|"
+BESIDE = "||"  # before the keys of the chapters that a student has in other rows
 
 
 class Field(StrEnum):
@@ -75,6 +76,7 @@ class FilledRow(NamedTuple):
     location: str  # the file and the row, for a message
     source: str  # the file's name
     keys: list[RowKey]  # one for each chapter that the row is about; none if they are damaged
+    beside: list[RowKey]  # the student's other chapters, which have rows of their own
     cells: dict[Field, str]  # only the columns that the sheet has
 
 
@@ -96,7 +98,7 @@ def filled_rows(path: Path) -> list[FilledRow]:
             f"{Field.MARK} or {Field.DECISION}. Start from a copy of {FILE_NAME}."
         )
     filled = [
-        FilledRow(f"{path}, row {number}" + (tab and f" of {tab}"), path.name, _keys(cells), cells)
+        FilledRow(f"{path}, row {number}" + (tab and f" of {tab}"), path.name, *_keys(cells), cells)
         for tab, table in tables.items()
         for number, cells in table
         if any(cells.get(heading) for heading in (*MARKING, *DECIDING))
@@ -123,10 +125,15 @@ def _table(rows: list[list[str]]) -> Iterator[tuple[int, dict[Field, str]]] | No
     return None
 
 
-def _keys(cells: dict[Field, str]) -> list[RowKey]:
-    keys = [key.split("/") for key in cells[Field.KEY].split(KEY_SEPARATOR)]
-    is_whole = all(len(parts) == len(RowKey._fields) for parts in keys)
-    return [RowKey(*parts) for parts in keys] if is_whole else []
+def _keys(cells: dict[Field, str]) -> tuple[list[RowKey], list[RowKey]]:
+    """The row's own, and those beside it."""
+    own, beside = (
+        [key.split("/") for key in text.split(KEY_SEPARATOR) if key]
+        for text in cells[Field.KEY].partition(BESIDE)[::2]
+    )
+    if any(len(parts) != len(RowKey._fields) for parts in [*own, *beside]):
+        return [], []
+    return [RowKey(*parts) for parts in own], [RowKey(*parts) for parts in beside]
 
 
 def _digest(*parts: object) -> str:

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
+from autograder.classroom.folder import short_name
 from autograder.classroom.publishing.feedback import Feedback
 from autograder.classroom.publishing.sheet_format import (
+    BESIDE,
     DECIDING,
     KEY_SEPARATOR,
     MARKING,
@@ -43,6 +45,10 @@ _STUDENTS |= dict(zip(DECIDING, (16, 14, 9, 30), strict=True)) | {"Adjusted so f
 _CHANGES = {Field.STUDENT: 22, "Question": 38, "So far": 40, Field.MARK: 8, Field.REASON: 32}
 _CHANGES |= {Field.COMMENT: 32}
 
+_ONE_OF_SEVERAL = (
+    "A decision, zero or excused in this row is only for {chapters}. "
+    "Any other adjustment is for the whole assignment."
+)
 _HELP = """\
 Type only in the yellow cells. You may sort, filter and delete rows, but keep the Key column.
 Give each assistant a copy. Then take the copies in: fa-grade mark CLASS {chapter} COPY ...
@@ -173,7 +179,11 @@ def _student_row(assignment: Assignment, parts: Sequence[Part]) -> Cells:
         notes += [_of_chapter(assignment, part, text) for text in said]
         adjustments += [_of_chapter(assignment, part, str(one)) for one in part.row.adjustments]
     totals = [row.total for _, row in parts if row.total is not None]
-    keys = (str(RowKey.of(results.chapter, row)) for results, row in parts)
+    keys = _keys(parts)
+    if beside := assignment.beside(parts):
+        keys += BESIDE + _keys(beside)
+        chapters = short_name([results.chapter for results, _ in parts])
+        notes.insert(0, _ONE_OF_SEVERAL.format(chapters=chapters))
     return {
         Field.STUDENT: parts[0].row.name,
         "Status": assignment.status_text(parts),
@@ -181,8 +191,12 @@ def _student_row(assignment: Assignment, parts: Sequence[Part]) -> Cells:
         "Handed in": " ".join(dict.fromkeys(row.standing for _, row in parts)).strip(),
         "Note": "\n".join(notes),
         "Adjusted so far": "\n".join(adjustments),
-        Field.KEY: KEY_SEPARATOR.join(keys),
+        Field.KEY: keys,
     }
+
+
+def _keys(parts: Sequence[Part]) -> str:
+    return KEY_SEPARATOR.join(str(RowKey.of(results.chapter, row)) for results, row in parts)
 
 
 def _of_chapter(assignment: Assignment, part: Part, text: str) -> str:

@@ -5,7 +5,7 @@ Records are stored as JSON, so a field's old names stay readable, and a new one 
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -136,6 +136,14 @@ class Adjustment:
     points: float = 0  # never negative: the kind gives the direction
     reason: str = ""
     notebook: str = field(default="", compare=False)  # the one that counted when it was given
+    # If `points` is one chapter's share: the points of the whole, and the chapters that share it.
+    whole: float = field(default=0, repr=False)
+    among: str = field(default="", repr=False)
+
+    @property
+    def undivided(self) -> "Adjustment":
+        """As it was given, whatever this chapter's share is."""
+        return replace(self, points=self.whole) if self.among else self
 
     def __str__(self) -> str:
         rule = self.kind.rule

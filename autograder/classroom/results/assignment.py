@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograder.classroom.folder import ClassFolder, short_name
 from autograder.classroom.records.gradebook import Gradebook
 from autograder.classroom.results.chapter import read_results
+from autograder.classroom.results.sharing import share_again
 from autograder.classroom.results.student_result import ChapterResults, Status, StudentResult
 from autograder.classroom.students import rosters
 from autograder.classroom.students.register import Register
@@ -67,6 +68,17 @@ class Assignment:
             )
         return list(found.values())
 
+    def beside(self, parts: Sequence[Part]) -> list[Part]:
+        """The same student's or group's results for the chapters that these leave out."""
+        students, own = parts[0].row.students, {results for results, _ in parts}
+        others = (results for results in self.chapters if students and results not in own)
+        return [
+            Part(results, row)
+            for results in others
+            for row in results.rows
+            if row.students == students
+        ]
+
     def status(self, parts: Sequence[Part]) -> Status:
         statuses = [row.status for _, row in parts]
         for status in (*UNDECIDED, Status.GRADED, Status.SET_ASIDE):
@@ -117,4 +129,7 @@ def read_assignment(folder: ClassFolder, chapters: Sequence[str], register: Regi
                     f"Run `fa-grade grade CLASS {chapter}` first."
                 )
             found.append(read_results(book, master, register))
+    for chapter, row in share_again(found):
+        with Gradebook(folder, chapter) as book:
+            book.save([row.work])
     return Assignment(found)
