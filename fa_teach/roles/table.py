@@ -54,6 +54,7 @@ def read_table(
         warnings.warn(totals[0], FactorWarning, stacklevel=2)
     X = pd.concat([found.data, found.others], axis=1)
     gone = {*found.names(Reason.EMPTY), X.index.name or ""}.intersection(found.others)
-    X = X[[name for name in request.chosen(table.columns) if name not in gone]]
+    wanted = [name for name in request.chosen(table.columns) if name not in gone]
+    X = X[wanted].copy()  # the user's own: until now it shares the reader's read-only memory
     X.attrs["notes"] = found.notes + found.account(set(Reason) - {Reason.LABEL, Reason.TEXT})
     return X

@@ -247,3 +247,13 @@ def test_what_is_written_is_read(tmp_path, values, style, pattern, encoding):
     assert list(X.columns) == rows[0]
     expected = [[float(cell.replace(",", "")) for cell in row] for row in cells]
     np.testing.assert_allclose(X, expected, rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    "name", ["sim_regions_utf8.csv", "sim_regions.xlsx", "sim_regions_user_missing.sav"]
+)
+def test_any_cell_of_a_table_that_was_read_can_be_corrected(name):
+    X = fa.read_table(CASES / name)
+    for j in range(X.shape[1]):
+        X.iloc[0, j] = 3
+    assert (X.iloc[0] == 3).all()
