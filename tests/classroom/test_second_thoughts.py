@@ -44,6 +44,31 @@ def test_a_zero_for_an_unreadable_file_lapses_and_any_other_is_pointed_out(root)
         assert theirs.find_submission(mock.CHAPTER, "ann").notebooks[0].late_submission_penalty == 0
 
 
+@pytest.mark.parametrize("keeps_first", [True, False])
+def test_an_attempt_that_is_put_back_in_moodle_is_held_once(root, keeps_first):
+    path = "Ann_1_assignsubmission_file/exercises.ipynb"
+    first, second = {path: mock.data("a")}, {path: mock.data("a", mock.WRONG)}
+
+    def download(files, day, submitted):
+        worksheet = (
+            "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n"
+            f'Participant 1,Ann,Submitted,,100,"{submitted} March 2026, 9:00 AM"\n'
+        )
+        (row,) = hand_in(root, files, day, worksheet).results.rows
+        return row
+
+    right, wrong = download(first, 1, 1), download(second, 2, 2)
+    assert right.total > wrong.total
+    assert download(first, 3, 2).total == wrong.total  # the old download, unpacked again
+    row = download(first, 3, 3)
+    assert [hold.cause for hold in row.holds] == [Cause.UNCLEAR_ATTEMPT] and row.total is None
+
+    chosen = right if keeps_first else wrong
+    settle(root, "Ann", f"use {chosen.work.digest[:6]}")
+    for again in [(second, 2, 2), (first, 3, 3), (first, 4, 3)]:
+        assert download(*again).total == chosen.total
+
+
 def test_export_updates_its_own_earlier_mark_and_keeps_anybody_elses(root):
     def filled(*cells):
         sheet = root.parent / "sheet.csv"

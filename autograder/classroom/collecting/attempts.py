@@ -37,6 +37,21 @@ def add(work: Work, files: list[File], alone: bool, answers_in: Callable[[File],
     work.files += new
 
 
+def hold_if_put_back(work: Work, files: list[File]) -> None:
+    """After `add`, if Moodle dates the submission anew: an earlier attempt may have been put back.
+
+    It is held and not counted, since an old download that was unpacked today looks much the same.
+    """
+    counted, known = work.counted, {_identity(file): file for file in work.files}
+    if not counted or not counted.from_platform or counted.digest in {f.digest for f in files}:
+        return
+    for file in notebooks(files):
+        earlier = known[_identity(file)]
+        was_replaced = earlier.download < counted.download and not earlier.untouched
+        if was_replaced and predates(counted, file):
+            earlier.download, earlier.time, earlier.tied = file.download, file.time, True
+
+
 def use(work: Work, chosen: File) -> None:
     for file in work.files:
         file.counted, file.tied = file is chosen, False

@@ -28,6 +28,7 @@ class Download:
 
     inspector: Inspector
     batches: list[tuple[Origin, list[File]]]  # each from one sender
+    submitted: dict[str, str]  # by account, the dates in the worksheet that came with it
 
     def for_chapter(self, chapter: str) -> list[tuple[Origin, list[File]]]:
         """Without the notebooks for the assignment's other chapters."""
@@ -59,7 +60,8 @@ def read_download(
     try:
         files = [inspector.inspect(entry) for entry in download.entries(source)]
         batches = [(origin, own) for origin, own in senders(files, knows, source.stem) if own]
-        found = Download(inspector, batches)
+        lines = roster.people if roster else []
+        found = Download(inspector, batches, {line.account: line.submitted for line in lines})
         _check(found, source, register)
         if roster:
             check_worksheet(roster, [(origin.sender, origin.account) for origin, _ in batches])
@@ -78,6 +80,9 @@ def collect(folder: ClassFolder, found: Download, register: Register) -> dict[st
         for work, theirs in filed:
             before = work.digest
             attempts.add(work, theirs, alone, partial(found.inspector.answers_in, chapter))
+            date = found.submitted.get(work.account)
+            if date and work.submitted and date not in work.submitted:
+                attempts.hold_if_put_back(work, theirs)
             work.submitted = []
             copy_for_nbgrader(folder, chapter, work, before)
         collected[chapter] = [work for work, _ in filed]
