@@ -10,6 +10,7 @@ from nbval.kernel import RunningKernel
 
 collect_ignore_glob = ["course/*/exercises.ipynb"]  # blank: tests/course runs their masters
 collect_ignore_glob += ["course/progress.ipynb"]  # it shows nothing unless a person runs it
+collect_ignore_glob += ["tests/*/conftest.py"]  # as doctests, their equal names would clash
 LINUX_ONLY = "confinement", "huge_pages", "server"  # these are made of Linux's system calls
 if sys.platform != "linux":
     collect_ignore = [f"autograder/engine/sandbox/{name}.py" for name in LINUX_ONLY]

@@ -14,7 +14,7 @@ from fa_teach.roles.correlations import Evidence, RankCorrelations
 from fa_teach.roles.missing import Cell, Verdicts, judge_values, likely_codes
 from fa_teach.roles.questions import Questions
 from fa_teach.roles.request import Request
-from fa_teach.roles.rules import Role, roles_of
+from fa_teach.roles.rules import Role, role_of
 from fa_teach.roles.scales import (
     CODES,
     Counts,
@@ -56,7 +56,7 @@ def assign_roles(
     # 3. Tell the items from the background, and their answers from codes and slips.
     points = {name: points[name] for name in sample}
     questions = Questions(table, points, RankCorrelations(sample), in_words)
-    roles = roles_of(questions, insisted)
+    roles = {name: role_of(name, questions, insisted) for name in sample}
     aside |= {n: _background(n, questions) for n in roles if roles[n] is Role.BACKGROUND}
     verdicts = judge_values({name: counts[name] for name in X if name not in aside}, questions)
     items = [name for name in variables if name not in aside]
@@ -64,10 +64,11 @@ def assign_roles(
 
     # 4. Stop, if anything is left for the user to settle.
     cells = [cell for cell, verdict in verdicts.items() if verdict is Evidence.UNCLEAR]
-    later = roles
+    in_doubt = {name for name in roles if roles[name] is Role.ASK}
     if cells:  # if they are codes, other columns may fall into doubt, so ask about those now
-        later = roles_of(_questions_about(_blanked(sample, cells), table, in_words), insisted)
-    columns = [name for name in variables if Role.ASK in (roles.get(name), later.get(name))]
+        later = _questions_about(_blanked(sample, cells), table, in_words)
+        in_doubt |= {name for name in later.names if role_of(name, later, insisted) is Role.ASK}
+    columns = [name for name in variables if name in in_doubt]
     problems = [
         *[str(faults[name]) for name in items if name in faults][:MOST_FAULTS],
         unknown_answers(table.columns, in_words),

@@ -1,12 +1,10 @@
-"""Is a column an item, or a background question? The first rule that takes it decides.
+"""Is a column an item, or a background question? The first rule that gives an answer decides.
 
-The user is asked about a column that no rule takes, or whose role other evidence disputes.
+The user is asked if no rule answers, or if the file and the statistics disagree.
 `python benchmarks/roles.py --without RULE` shows what a rule is worth.
 """
 
-from collections.abc import Collection
 from enum import Enum, auto
-from typing import NamedTuple
 
 from fa_teach.roles.questions import Questions
 
@@ -17,85 +15,87 @@ class Role(Enum):
     ASK = auto()
 
 
-class Ruling(NamedTuple):
-    role: Role
-    columns: Collection[str]
-    disputed: Collection[str] = ()
-
-
-def roles_of(questions: Questions, insisted: Collection[str]) -> dict[str, Role]:
+def role_of(name: str, q: Questions, insisted: set[str]) -> Role:
     """What the user said comes first, then what the file says, and then the statistics."""
-    roles = dict.fromkeys(insisted, Role.ITEM)
+    if name in insisted:
+        return Role.ITEM
     for rule in RULES:
-        role, columns, disputed = rule(questions)
-        for name in columns:
-            roles.setdefault(name, Role.ASK if name in disputed else role)
-    return {name: roles.get(name, Role.ASK) for name in questions.order}
+        if role := rule(name, q):
+            return role
+    return Role.ASK
 
 
 # What the file says
 
 
-def marked_as_background(q: Questions) -> Ruling:
-    """Its heading asks who the person is, or its level or wording is unlike the items'."""
-    marked = q.marked if q.rows_are_people else set()
-    return Ruling(Role.BACKGROUND, marked, disputed=q.on_scale & q.loads_fairly)
+def marked_as_background(name: str, q: Questions) -> Role | None:
+    """Its heading asks who the person is. In a table of regions, income is an indicator."""
+    if name not in q.marked or not q.rows_are_people:
+        return None
+    behaves_like_an_item = name in q.on_scale and name in q.loads_fairly
+    return Role.ASK if behaves_like_an_item else Role.BACKGROUND
 
 
-def no_questionnaire(q: Questions) -> Ruling:
+def no_questionnaire(name: str, q: Questions) -> Role | None:
     """Indicators and test scores each have their own units, so none is out of place."""
-    beside_sliders = q.outside_families if q.is_export else set()
-    return Ruling(Role.ITEM, set() if q.is_questionnaire else q.names - beside_sliders)
+    if q.is_questionnaire:
+        return None
+    if q.is_export and name in q.outside_families:  # a single question beside blocks of sliders
+        return None
+    return Role.ITEM
 
 
-def row_of_a_family(q: Questions) -> Ruling:
+def row_of_a_family(name: str, q: Questions) -> Role | None:
     """The rows of one question, or PU1 to PU4, are items if most of them share a scale."""
-    items, measuring_nothing = set[str](), set[str]()
-    for family in q.families:
-        alike = family & (q.on_scale | q.in_battery)
-        if len(alike) > len(family) / 2:
-            items |= alike | ((family & q.ratings) - q.unrelated)
-        if family <= q.unrelated:
-            measuring_nothing |= family
-    return Ruling(Role.ITEM, items, disputed=measuring_nothing)
+    family = q.family_of(name)
+    alike = family & (q.on_scale | q.in_battery)
+    if len(alike) <= len(family) / 2:
+        return None
+    if family <= q.unrelated:  # tick boxes, perhaps
+        return Role.ASK
+    if name in alike or (name in q.ratings and name not in q.unrelated):
+        return Role.ITEM
+    return None
 
 
-def like_the_items(q: Questions) -> Ruling:
+def like_the_items(name: str, q: Questions) -> Role | None:
     """On the items' scale, a statement ('I sleep well') or a column between items is one too."""
-    return Ruling(Role.ITEM, q.on_scale & (q.statements | q.between_items))
+    if name in q.on_scale and (name in q.statements or name in q.between_items):
+        return Role.ITEM
+    return None
 
 
 # What the statistics say
 
 
-def loads_like_an_item(q: Questions) -> Ruling:
-    """Background questions seldom share a tenth of their variance with a factor.
+def loads_like_an_item(name: str, q: Questions) -> Role | None:
+    """Background questions seldom share a tenth of their variance with a factor."""
+    if name not in q.salient or name in q.outside_families:
+        return None
+    if name in q.on_scale:
+        return Role.ITEM
+    if name in q.ratings:  # on another scale it needs more: background questions go together too
+        return Role.ITEM if name in q.loads_fairly else Role.ASK
+    return None
 
-    But they go with each other, so a rating off the items' scale needs a fair loading.
-    """
-    loading = (q.ratings | q.on_scale) & q.salient
-    doubtful = loading - q.on_scale - q.loads_fairly
-    return Ruling(Role.ITEM, loading - q.outside_families, disputed=doubtful)
 
-
-def odd_one_out(q: Questions) -> Ruling:
+def odd_one_out(name: str, q: Questions) -> Role | None:
     """It lacks the items' scale, as age does, or has no family where the items have one."""
-    placed_as_an_item = q.in_battery & q.between_items
-    return Ruling(Role.BACKGROUND, q.odd, disputed=q.loads_fairly | placed_as_an_item)
+    if name not in q.odd:
+        return None
+    placed_as_an_item = name in q.in_battery and name in q.between_items
+    return Role.ASK if name in q.loads_fairly or placed_as_an_item else Role.BACKGROUND
 
 
-def no_sign_of_background(q: Questions) -> Ruling:
-    """A table of nothing but ratings is all items, unless several poor ones stand at its ends."""
-    if q.plain_background:
-        return Ruling(Role.ITEM, set())
+def at_an_end(name: str, q: Questions) -> Role | None:
+    """What is left looks like an item, but loads weakly, and stands before or after the items.
+
+    Background questions come in company. Where there is none, a lone poor column is a poor item.
+    """
+    if q.has_background:
+        return Role.BACKGROUND if name in q.unrelated else None
     poor = (q.unrelated & q.graded) - q.between_items  # yes or no loads weakly in any case
-    return Ruling(Role.ITEM, q.names, disputed=poor if len(poor) > 1 else set())
-
-
-def among_the_background(q: Questions) -> Ruling:
-    """It does not load, and stands at an end of the table where other background questions do."""
-    ends = [end for end in (q.before_items, q.after_items) if end & q.plain_background]
-    return Ruling(Role.BACKGROUND, q.unrelated & set().union(*ends))
+    return Role.ASK if name in poor and len(poor) > 1 else Role.ITEM
 
 
 RULES = [
@@ -105,6 +105,5 @@ RULES = [
     like_the_items,
     loads_like_an_item,
     odd_one_out,
-    no_sign_of_background,
-    among_the_background,
+    at_an_end,
 ]

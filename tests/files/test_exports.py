@@ -199,6 +199,19 @@ def test_a_statement_on_another_scale_may_be_background():
     assert select(X).names(Reason.BACKGROUND) == ["I have children"]
 
 
+def test_income_describes_a_person_but_measures_a_region():
+    scores = pd.DataFrame(50 + 10 * HIDDEN[:, :4], columns=["maths", "music", "art", "income"])
+    assert list(select(scores).data) == list(scores)
+    assert select(scores.assign(sex=TWO)).names(Reason.BACKGROUND) == ["income", "sex"]
+
+
+def test_an_export_of_sliders_leaves_out_its_single_questions():
+    names = [f"Q{question}_{row}" for question in "23" for row in "1234"]
+    sliders = pd.DataFrame((50 + 12 * HIDDEN).round(), columns=names)
+    X = sliders.assign(Q4=FIVE, ResponseId=[f"R_{k}" for k in range(N)])
+    assert list(select(X).data) == names
+
+
 def test_rescaled_ratings_are_ratings():
     found = select((25 * (ITEMS - 1)).assign(spend=FIVE, kids=TWO, ZA0=ITEMS["A0"] / 1.17))
     assert list(found.data) == list(ITEMS) and found.scale == (0, 100)
