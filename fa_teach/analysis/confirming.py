@@ -44,12 +44,16 @@ def written_model(model: Written | Path) -> Written:
 
 
 def fit_model(sample: Observations, written: Written, options: Options) -> ConfirmatoryModel:
-    """Each factor points the way of most of its variables, once the user's reversals are made."""
+    """Each factor points the way of most of its variables, once the reversals are made.
+
+    Those are the user's, unless the model has its own.
+    """
     spec = read(written, sample.directions.index)
     turned = [i for i, name in enumerate(spec.variables) if sample.directions[name] < 0]
+    spec = replace(spec, reversed=spec.reversed or turned)
     data = sample.pearson if sample.data is None else sample.data.dropna(how="all")
     with collected_warnings():  # lost rows are among the report's own concerns
-        return fa.cfa(data, replace(spec, reversed=turned), options.estimator, options.missing)
+        return fa.cfa(data, spec, options.estimator, options.missing)
 
 
 def model_scales(sample: Observations, model: ConfirmatoryModel) -> dict[str, Reliability]:

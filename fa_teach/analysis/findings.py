@@ -14,6 +14,7 @@ from fa_teach.analysis.ranking import Ranking
 from fa_teach.analysis.sample import Observations
 from fa_teach.analysis.scales import Reliability, overall_scale
 from fa_teach.confirmatory import ConfirmatoryModel, Invariance, ModelError
+from fa_teach.files.names import as_texts, meant_by
 from fa_teach.validation.errors import InputError
 
 
@@ -30,7 +31,10 @@ class Findings(ABC):
     def notes(self) -> list[str]:
         """What was skipped, left out or assumed."""
         selection = self.sample.selection
-        unused = [part for part in selection.left_out if part.name != self.options.group]
+        typed = [] if self.options.group is None else as_texts(self.options.group)
+        columns = list(selection.descriptions)
+        group = [name for entry in typed for name in meant_by(entry, columns, selection.codes)]
+        unused = [part for part in selection.left_out if part.name not in group]
         selection = replace(selection, left_out=unused)
         return list(dict.fromkeys([*selection.notes, *selection.account()]))
 
@@ -73,7 +77,9 @@ class ConfirmatoryFindings(Findings):
 
     @cached_property
     def overall(self) -> Reliability | None:
-        return overall_scale(self.sample, self.scales, self.model.loadings)
+        general = self.validity.general  # so that its ω and this α are of the same sum
+        loadings = general.loadings.to_frame() if general else self.model.loadings
+        return overall_scale(self.sample, self.scales, loadings)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

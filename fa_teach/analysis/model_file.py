@@ -38,6 +38,15 @@ def with_own_names(spec: Specification, model: fa.FactorModel) -> Specification:
     return replace(spec, factors=names) if len(distinct) == len(names) else spec
 
 
+def pointed_alike(spec: Specification, model: fa.FactorModel) -> Specification:
+    """The suggested model, with each factor pointing as it did when it was found.
+
+    Left to itself, a factor with as many negative items as positive could turn round.
+    """
+    main = main_loadings(model.loadings, least=0).sum(axis=1)
+    return replace(spec, reversed=[i for i, name in enumerate(spec.variables) if main[name] < 0])
+
+
 def _lines(model: fa.FactorModel) -> Iterator[str]:
     found, variables = members(model), model.loadings.index
     yield f"# Each variable is on the factor of its largest loading, if that is {BELONGS} or more."

@@ -1,12 +1,13 @@
 """Short codes as the names of long questions, and the key to them."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from fa_teach.files.names import LONG, choose_columns, is_long
+from fa_teach.files.names import CODED, LONG, NUMBERED, choose_columns, is_long
 from fa_teach.files.values import RawTable
 from fa_teach.roles import Selection
 from fa_teach.roles.records import is_export
@@ -36,7 +37,21 @@ def key(selection: Selection) -> dict[str, str]:
     """The wording of each item whose name is only short for it."""
     names = selection.data.columns if isinstance(selection.data, pd.DataFrame) else []
     wordings = {name: wording(selection, name) for name in map(str, names)}
-    return {name: words for name, words in wordings.items() if words != name}
+    return {name: _unnumbered(words, name) for name, words in wordings.items() if words != name}
+
+
+def _unnumbered(words: str, code: str) -> str:
+    """Without the number that the code repeats.
+
+    >>> _unnumbered("4、I am calm", "Q4_2"), _unnumbered("PU1. It is useful", "PU1")
+    ('I am calm', 'It is useful')
+    """
+    numbered, coded = NUMBERED.fullmatch(words), CODED.fullmatch(words)
+    if numbered and re.fullmatch(rf"[A-Za-z]+{numbered[1]}(_\d+)?", code):
+        return numbered[2] or words
+    if coded and coded[1] == code:
+        return words.removeprefix(code).lstrip(".:：、) ")
+    return words
 
 
 def find(selection: Selection, entries: Any) -> list[str]:

@@ -47,12 +47,10 @@ def factor_scales(sample: Observations, loadings: pd.DataFrame) -> dict[str, Rel
 def overall_scale(
     sample: Observations, scales: dict[str, Reliability], loadings: pd.DataFrame
 ) -> Reliability | None:
-    """All the items, each reversed as in its scale. None if a scale already has them all."""
+    """All the items, each with the sign of its largest loading. None if a scale has them all."""
     if not scales or any(len(scale.items) == len(loadings) for scale in scales.values()):
         return None
     signs = np.sign(main_loadings(loadings, least=0).sum(axis=1)).replace(0, 1)
-    for scale in scales.values():
-        signs.loc[scale.items.index] = np.where(scale.items["reversed"], -1, 1)
     return reliability(sample, signs, np.nan)
 
 

@@ -19,7 +19,7 @@ from fa_teach.analysis.directions import divisions
 from fa_teach.analysis.exploring import explore
 from fa_teach.analysis.grouping import compare_groups
 from fa_teach.analysis.halves import half_of, random_halves
-from fa_teach.analysis.model_file import with_own_names
+from fa_teach.analysis.model_file import pointed_alike, with_own_names
 from fa_teach.analysis.options import Options, plain
 from fa_teach.analysis.ranking import rank_cases
 from fa_teach.analysis.result import Analysis, Confirmation, SplitAnalysis
@@ -179,6 +179,7 @@ def _split(sample: Observations, options: Options) -> SplitAnalysis:
         if not (written := exploration.suggested_model):
             raise ModelError(Flaw.UNIDENTIFIED, tr("No factor has two variables of its own."))
         spec = with_own_names(read(written, names), exploration.model)
+        spec = pointed_alike(spec, exploration.model)
         with caused_by(tr("The split leaves {second:,} cases to confirm.", second=len(second))):
             half = half_of(
                 sample, second, [name for name in names if name in spec.variables], options

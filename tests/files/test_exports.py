@@ -248,7 +248,8 @@ def test_an_id_stored_with_a_decimal_prints_without_it(tmp_path):
 def test_long_questions_get_codes_and_a_key():
     found = select(WENJUANXING)
     headings = list(pd.read_excel(WENJUANXING, engine="openpyxl"))[12:28]
-    assert key(found) == dict(zip(SIXTEEN, headings, strict=True))
+    wordings = [heading.lstrip("0123456789、") for heading in headings]  # the code has the number
+    assert key(found) == dict(zip(SIXTEEN, wordings, strict=True))
     assert list(background(found))[:3] == ["1、您的性别", "2、您的年级", "3、您每月的生活费"]
     assert list(select(WENJUANXING, exclude=headings[1]).data) == SIXTEEN[:1] + SIXTEEN[2:]
     assert list(select(fa.read_table(WENJUANXING)).data) == headings

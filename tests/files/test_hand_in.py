@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from numpy.testing import assert_allclose
 from user_files import CASES, REGIONS, saved
@@ -134,7 +135,7 @@ def test_the_key_the_sample_and_the_whole_alpha(survey, tmp_path):
     survey.iloc[:5, 0] = np.nan
     result = analyze(saved(tmp_path, survey.to_csv(index=False)), missing="listwise")
     found, kept = tables(result), survey[5:]
-    key = [f"Q{k}: {question}" for k, question in enumerate(survey.columns[:8], start=1)]
+    key = [f"Q{k}: How well does statement {k} describe you on most days?" for k in range(1, 9)]
     assert list(found["The items and their codes"].index) == key
     described = found["Description of the sample"]
     assert described.loc["Female"].tolist() == ["145", "61.7"]
@@ -218,3 +219,23 @@ def test_what_cannot_be_split():
         analyze(fa.correlate(PUPILS), split=True)
     with pytest.raises(InputError, match="too few cases to split: half of 18 is 9"):
         analyze(PUPILS[:18], split=True)
+
+
+def test_the_groups_are_named_as_the_sample_names_them(tmp_path):
+    X = fa.simulate([0.7] * 4, 300).assign(Q1=[1, 2] * 150)
+    pyreadstat.write_sav(
+        X,
+        path := tmp_path / "survey.sav",
+        column_labels={"Q1": "What is your gender?"},
+        variable_value_labels={"Q1": {1: "Male", 2: "Female"}},
+    )
+    result = analyze(path, model="f =~ x1 + x2 + x3 + x4", group="Q1")
+    assert tables(result)["Description of the sample"].index[0] == "What is your gender?"
+    assert "groups of 'What is your gender?'" in words(result)
+    assert "groups of Q1" not in words(result)
+
+
+def test_the_column_of_groups_is_not_said_to_be_left_out_however_it_is_named(survey, tmp_path):
+    path = saved(tmp_path, survey.to_csv(index=False))
+    result = analyze(path, model="f =~ Q1 + Q2 + Q3 + Q4", group="gender")
+    assert "Age" in str(result.notes) and "Gender" not in str(result.notes)

@@ -243,3 +243,105 @@ def test_a_factor_has_one_name_in_both_halves():
     result = analyze(X, split=True, names=names)
     assert list(result.confirmation.scales) == list(result.scores)[:2] == names
     assert list(analyze(X, split=True, names=["x1", "b"]).scores)[:2] == ["factor_x1", "b"]
+
+
+TWO = np.kron(np.eye(2), [[0.75]] * 4)
+OF_TWO = "A =~ x1 + x2 + x3 + x4; B =~ x5 + x6 + x7 + x8"
+
+
+def drawn(A, r=0.3, n=400, seed=0):
+    m = np.shape(A)[1]
+    return fa.simulate(A, n, phi=(1 - r) * np.eye(m) + r, rng=seed)
+
+
+def in_groups(first, second):
+    return pd.concat([first.assign(g="a"), second.assign(g="b")], ignore_index=True)
+
+
+def alpha_of(X):
+    R = X.corr().to_numpy()
+    return len(R) / (len(R) - 1) * (1 - len(R) / R.sum())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_factor_with_half_its_items_reversed_points_one_way_in_both_halves(seed):
+    X = drawn(TWO, 0.5, seed=seed) * [1, -1, 1, -1, -1, 1, 1, -1]
+    result = analyze(X, 2, split=True)
+    first, second = result.exploration.model, result.confirmation.model
+    assert (first.loadings * second.loadings >= 0).all(axis=None)
+    assert (first.scores(X).corrwith(result.scores[["F1", "F2"]]) > 0.98).all()
+
+
+def test_a_negative_cross_loading_does_not_reverse_an_item_in_the_total():
+    X = drawn(np.vstack([[0.7, -0.35], TWO[1:]]))
+    result = analyze(X, model=OF_TWO + " + x1")
+    assert result.overall.alpha == pytest.approx(alpha_of(X))
+    text = all_words(result)
+    assert "For B only, we reversed x1." in text and "For the sums" not in text
+
+
+def test_the_alpha_and_the_omega_of_all_the_items_are_of_one_sum():
+    X = drawn(np.kron(np.eye(3), [[0.75]] * 3), 0.5)
+    model = "A =~ x1 + x2 + x3; B =~ x4 + x5 + x6; C =~ x7 + x8 + x9; G =~ A + B + C"
+    result = analyze(X * ([1] * 6 + [-1] * 3), model=model)
+    assert result.overall.alpha == pytest.approx(alpha_of(X))
+    text = all_words(result)
+    assert "For the total only, we reversed x7, x8 and x9." in text and "no total" not in text
+
+
+def test_a_low_alpha_of_all_the_items_gives_its_cause_and_vouches_for_no_scale():
+    assert "cancel in a total (A with B)" in all_words(analyze(drawn(TWO, -0.5), model=OF_TWO))
+    weak = all_words(analyze(drawn(0.7 * TWO, 0.1), model=OF_TWO))
+    assert "alpha is below 0.7 for A" in weak and "together, so use no total" in weak
+
+
+def test_misses_are_called_usual_only_if_no_warning_is_about_them():
+    X = drawn(TWO)
+    assert "misses are usual" in all_words(analyze(drawn(TWO, n=150), model=OF_TWO))
+    for result in analyze(X, 1), analyze(X, model={"f": list(X)}):
+        assert re.search("typically misses|fits poorly", text := all_words(result))
+        assert "misses are usual" not in text
+
+
+def test_a_fixed_correlation_is_no_evidence_of_discriminant_validity():
+    X = drawn(TWO, 0.9)
+    assert "criterion was not met" in all_words(analyze(X, model=OF_TWO))
+    standardised = OF_TWO.replace("=~ ", "=~ NA*") + "; A ~~ 1*A; B ~~ 1*B"
+    for model in f"{OF_TWO}; A ~~ 0*B", f"{standardised}; A ~~ 0.1*B":
+        result = analyze(X, model=model)
+        assert "criterion was met" not in all_words(result)
+        assert "fixes the correlation, as for A with B" in " ".join(str(result).split())
+
+
+def test_a_level_of_invariance_with_no_degrees_of_freedom_is_not_said_to_be_supported():
+    three = in_groups(drawn(TWO[:3, :1]), drawn(TWO[:3, :1], seed=1))
+    text = all_words(analyze(three, model="A =~ x1 + x2 + x3", group="g"))
+    assert "supported metric, scalar and strict" in text
+    assert "configural invariance could not be tested" in text
+    binary = in_groups(*((drawn(TWO[:4, :1], seed=seed) > 0) * 1 for seed in range(2)))
+    text = all_words(analyze(binary, model="A =~ x1 + x2 + x3 + x4", group="g"))
+    assert "supported configural, metric and scalar invariance" in text
+    assert "(equal specific variances) is assumed" in text
+
+
+@pytest.mark.parametrize("biased, in_doubt", [(1, False), (2, True)])
+def test_a_thesis_says_when_the_blame_could_as_well_fall_on_the_other_items(biased, in_doubt):
+    X = in_groups(drawn(TWO), drawn(TWO, seed=1) + 0.6 * (np.arange(8) < biased))
+    text = " ".join(thesis_text(analyze(X, model=OF_TWO, group="g").report))
+    assert text.count("of A, so the bias could as well be in the others") == 2 * in_doubt
+
+
+def test_a_split_without_a_model_does_not_say_that_one_failed():
+    text = all_words(analyze(drawn([[0.9]] + [[0.01]] * 3, n=4000), 1, split=True))
+    assert "suggests no model" in text and not re.search("[Tt]he model (that|could)", text)
+
+
+def test_a_gap_in_a_variable_that_is_not_scored_is_no_gap_in_a_score():
+    X = drawn(np.vstack([TWO, [0.05, 0]]))
+    X.iloc[3, 8] = X.iloc[5, 0] = np.nan
+    assert "There are gaps in 1 row (5)" in " ".join(str(analyze(X, 2, split=True)).split())
+
+
+def test_no_case_is_named_for_a_gap_of_no_ranks():
+    X = drawn([[0.9]] * 3, n=12) + 5 * np.arange(12)[:, None]
+    assert "None of these choices changes a rank" in all_words(analyze(X, 1, rank=True))

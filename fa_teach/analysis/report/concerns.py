@@ -129,7 +129,7 @@ def _about_the_correlations(a: ExploratoryFindings) -> Iterator[Alarm]:
         yield Alarm(
             tr("Bartlett's test cannot tell these correlations from zero."), tr("See chapter 10.")
         )
-    if (kmo := a.kmo) and kmo.overall < LEAST_KMO:
+    if (kmo := a.kmo) and round(kmo.overall, 3) < LEAST_KMO:
         yield Alarm(
             tr("KMO is only {overall:.3f}, which is poor.", overall=kmo.overall),
             tr(
@@ -137,9 +137,9 @@ def _about_the_correlations(a: ExploratoryFindings) -> Iterator[Alarm]:
                 "cases are few for so many variables (chapter 10)."
             ),
         )
-    elif kmo and (kmo.msa < 0.5).any():
+    elif kmo and (low := list(kmo.msa.index[kmo.msa.round(3) < 0.5])):
         yield Alarm(
-            tr("MSA is below 0.5 for {names}.", names=listed(kmo.msa.index[kmo.msa < 0.5])),
+            tr("MSA is below 0.5 for {names}.", names=listed(low)),
             tr(
                 "The other variables explain little of such a variable's correlations, as when "
                 "it goes with only one of them. Try the analysis without it (chapter 10)."
@@ -184,6 +184,10 @@ def _about_the_factors(a: ExploratoryFindings) -> Iterator[Alarm]:
         yield Alarm(miss.finding, _due_to_components(model) or miss.advice)
     elif a.test:
         yield from fit.concerns(a.test)
+
+
+def warns_of_misfit(a: ExploratoryFindings) -> bool:
+    return bool(_the_miss(a.model) or (a.test and list(fit.concerns(a.test))))
 
 
 def _the_miss(model: fa.FactorModel) -> Alarm | None:

@@ -46,7 +46,12 @@ def factors(model: ConfirmatoryModel) -> str:
 def the_model(a: ConfirmatoryFindings) -> Iterator[Block]:
     model, spec = a.model, a.model.specification
     zeros = tr("Every loading that is not listed here is fixed at zero.")
-    if spec.reversed:
+    if a.options.split:
+        signs = tr(
+            "Each factor points as it did in the first half, and (-) marks a variable that loads "
+            "negatively."
+        )
+    elif spec.reversed:
         signs = tr(
             "Each factor points the way of most of its variables, after your reversals, and "
             "(-) marks one that loads negatively."
@@ -221,11 +226,14 @@ def modifications(a: ConfirmatoryFindings) -> Iterator[Block]:
         return
     yield tr(
         "A modification index estimates how far chi-square would fall if you added one line "
-        "to the model. 'f =~ x' adds a loading of x on f, and 'x ~~ y' lets two errors "
-        "correlate. Add a line only if it makes sense, and one at a time. A model changed in "
-        "this way has been fitted to these data's accidents too, so say so, and confirm it on "
+        "to the model. 'f =~ x' adds a loading of x on f, and 'x ~~ y' lets two errors or "
+        "factors correlate. Add a line only if it makes sense, and one at a time. A model changed "
+        "in this way has been fitted to these data's accidents too, so say so, and confirm it on "
         "new data."
     )
-    table = notable.set_axis([tr("fall in chi-square"), tr("expected standardised value")], axis=1)
-    note = tr("'f =~ x' is a loading of x on f, and 'x ~~ y' is a correlation between errors.")
+    table = notable.set_axis([tr("fall in chi-square"), tr("expected standardised change")], axis=1)
+    note = tr(
+        "'f =~ x' is a loading of x on f, and 'x ~~ y' a correlation between two errors or two "
+        "factors. The expected change is rough, and can exceed 1."
+    )
     yield Table(table, tr("The largest modification indices"), note)

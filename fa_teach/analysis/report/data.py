@@ -34,7 +34,7 @@ def account(a: Findings, notes: Iterable[str]) -> Iterator[str]:
     if reversed_ := list(sample.directions.index[sample.directions < 0]):
         yield tr(
             "Lower counts as better, or as more, on {reversed}. This points the factors. The "
-            "values are not recoded, so these variables keep their negative loadings.",
+            "values are not recoded, so expect these variables to load negatively.",
             reversed=listed(reversed_, 30),
         )
     if a.options.typed:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fa_teach.analysis.findings import ConfirmatoryFindings
 from fa_teach.analysis.grouping import group_column
+from fa_teach.analysis.naming import wording
 from fa_teach.analysis.report.fit import p_cell
 from fa_teach.analysis.report.phrases import with_aside
 from fa_teach.confirmatory import Invariance
@@ -50,12 +51,34 @@ def levels_that_hold(found: Invariance) -> list[str]:
     return list(LEVELS)[: list(LEVELS).index(found.holds) + 1] if found.holds else []
 
 
+def untestable(found: Invariance) -> list[str]:
+    """The levels that add no degrees of freedom, as the strict one does with binary items."""
+    added = found.table["delta_df"].fillna(found.table["df"])
+    return list(added.index[added == 0])
+
+
+def could_be_the_others(a: ConfirmatoryFindings, found: Invariance) -> Iterator[str]:
+    """To blame a loading or an intercept assumes that most of its factor's items are fair."""
+    member = a.model.loadings != 0
+    blamed = member[member.index.isin(found.biased_items)].sum()
+    tied = list(member.columns[2 * blamed >= member.sum()])
+    if tied and found.fails != "strict":
+        yield tr(
+            "That is half or more of the variables of {tied}, so the bias could as well be in "
+            "the others.",
+            tied=listed(tied),
+        )
+
+
 def means_can_be_compared(found: Invariance) -> bool:
     return "scalar" in levels_that_hold(found)
 
 
 def column(a: ConfirmatoryFindings) -> str:
-    return str(group_column(a.sample, a.options).name)
+    """As the description of the sample calls it."""
+    name = str(group_column(a.sample, a.options).name)
+    question = wording(a.sample.selection, name)
+    return name if question == name else tr("'{question}'", question=question)
 
 
 def sizes(found: Invariance) -> str:
@@ -124,7 +147,9 @@ def _verdicts(found: Invariance) -> Iterator[str]:
         if level == "metric" and found.estimator == "wlsmv":
             equal = tr("equal thresholds and loadings")
         subject = tr("The {level} level ({equal})", level=level_name(level), equal=equal)
-        if level in levels_that_hold(found) and level in found.partial:
+        if level in levels_that_hold(found) and level in untestable(found):
+            yield tr("{subject} is assumed: it has no degrees of freedom to test.", subject=subject)
+        elif level in levels_that_hold(found) and level in found.partial:
             yield tr(
                 "{subject} holds but for the freed parameters, so {allows}.",
                 subject=subject,

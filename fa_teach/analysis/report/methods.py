@@ -248,10 +248,22 @@ def the_alphas(a: Findings) -> str:
 
 
 def the_reversals(a: Findings) -> Iterator[str]:
-    sums = [*a.scales.values(), *filter(None, [a.overall])]
-    if turned := {name for s in sums for name in s.items.index[s.items["reversed"]]}:
-        names = in_full(name for name in a.sample.directions.index if name in turned)
-        yield tr("For the sums, we reversed {names}.", names=names)
+    """An item can be reversed in one sum and not in another, as when it loads on two factors."""
+    sums = dict(a.scales)
+    if a.overall:
+        sums[tr("the total")] = a.overall
+    always, sometimes = [], dict[str, list[Hashable]]()
+    for item in a.sample.directions.index:
+        homes = [name for name, scale in sums.items() if item in scale.items.index]
+        turned = [name for name in homes if sums[name].items.loc[item, "reversed"]]
+        if turned and turned == homes:
+            always.append(item)
+        elif turned:
+            sometimes.setdefault(in_full(turned), []).append(item)
+    if always:
+        yield tr("For the sums, we reversed {names}.", names=in_full(always))
+    for where, items in sometimes.items():
+        yield tr("For {sums} only, we reversed {names}.", sums=where, names=in_full(items))
 
 
 def the_total(a: Findings) -> Iterator[str]:

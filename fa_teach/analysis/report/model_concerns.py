@@ -15,7 +15,7 @@ from fa_teach.analysis.report.concerns import (
     as_alarm,
     below,
 )
-from fa_teach.analysis.report.groups import level_name, means_can_be_compared
+from fa_teach.analysis.report.groups import could_be_the_others, level_name, means_can_be_compared
 from fa_teach.analysis.report.validity import ALIKE, LEAST_AVE, pairs_above_root_ave, pairs_alike
 from fa_teach.confirmatory.choice import choose
 from fa_teach.language import listed, sentences, tr, tr_count
@@ -98,6 +98,7 @@ def _about_the_groups(a: ConfirmatoryFindings) -> Iterator[Alarm]:
             finding.append(
                 tr("It fails most for {biased_items}.", biased_items=listed(found.biased_items))
             )
+            finding += could_be_the_others(a, found)
         if means_can_be_compared(found):
             cost = tr(
                 "The factors' means can still be compared, but the sums differ in reliability "

@@ -17,7 +17,7 @@ from fa_teach.analysis.report.methods import (
     the_total,
 )
 from fa_teach.analysis.report.phrases import in_series, with_aside
-from fa_teach.analysis.report.validity import pairs_above_root_ave
+from fa_teach.analysis.report.validity import fixed_correlations, pairs_above_root_ave
 from fa_teach.confirmatory.verdict import ALPHA
 from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Block, Statement, apa
@@ -123,7 +123,7 @@ def _the_validity(a: ConfirmatoryFindings) -> Iterator[str]:
                 "The Fornell-Larcker criterion was not met for {failing}.",
                 failing=listed(failing, 30),
             )
-        else:
+        elif not fixed_correlations(a):
             yield tr("The Fornell-Larcker criterion was met.")
     if htmt is not None and htmt.notna().any(axis=None):
         yield tr(
@@ -144,7 +144,10 @@ def _the_validity(a: ConfirmatoryFindings) -> Iterator[str]:
 def _the_groups(a: ConfirmatoryFindings) -> Iterator[str]:
     if not (found := a.invariance):
         if a.refusal:
-            yield tr("Measurement invariance was not tested: the configural model had no solution.")
+            yield tr(
+                "Measurement invariance was not tested: the configural model had no admissible "
+                "solution."
+            )
         return
     column, sizes = groups.column(a), groups.sizes(found)
     if found.estimator == a.model.estimator:
@@ -173,9 +176,15 @@ def _the_groups(a: ConfirmatoryFindings) -> Iterator[str]:
     )
     if found.freed:
         yield tr("These parameters were free to differ: {freed}.", freed=listed(found.freed, 30))
-    if held := groups.levels_that_hold(found):
+    reached, untestable = groups.levels_that_hold(found), groups.untestable(found)
+    if held := [level for level in reached if level not in untestable]:
         levels = listed(_level_that_holds(level, level in found.partial) for level in held)
         yield tr("The data supported {levels} invariance.", levels=levels)
+    if assumed := [groups.level_name(level) for level in reached if level in untestable]:
+        yield tr(
+            "With no degrees of freedom of its own, {levels} invariance could not be tested.",
+            levels=listed(assumed),
+        )
     level = groups.level_name(found.fails)
     if found.fails == "configural":
         fit = in_a_paper(found.test("configural"))
@@ -197,6 +206,7 @@ def _the_groups(a: ConfirmatoryFindings) -> Iterator[str]:
                 rejected=rejected,
                 biased_items=listed(found.biased_items, 30),
             )
+            yield from groups.could_be_the_others(a, found)
         else:
             yield tr("{clause}.", clause=rejected)
     elif found.fails:

@@ -15,6 +15,7 @@ from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.model import FactorModel
 from fa_teach.presentation.blocks import Alarm, Block, Statement, Table
 from fa_teach.validation.advice import option
+from fa_teach.validation.arguments import Array
 
 SCORING = {
     "regression": tr_later("regression"),
@@ -40,8 +41,8 @@ def scores(a: Findings, model: FactorModel | ConfirmatoryModel) -> Iterator[Bloc
     )
     yield Table(B.iloc[sorted_rows(model.loadings)], tr("Score coefficients"), exact=B.columns)
     blank = a.scores.iloc[:, 0].isna().to_numpy()
-    if a.sample.data is not None and (gaps := a.sample.data.isna().any(axis=1) & ~blank).any():
-        rows = rows_named(a.sample, gaps.to_numpy())
+    if (gaps := scored_with_gaps(a, model)).any():
+        rows = rows_named(a.sample, gaps)
         yield tr(
             "There are gaps in {rows}. A gap counts as the value that the model predicts from "
             "the row's other values, so such scores are less certain and lie nearer to 0.",
@@ -56,6 +57,12 @@ def scores(a: Findings, model: FactorModel | ConfirmatoryModel) -> Iterator[Bloc
             )
         else:
             yield tr("There is no score for {rows}: each has no values.", rows=rows)
+
+
+def scored_with_gaps(a: Findings, model: FactorModel | ConfirmatoryModel) -> Array:
+    """For each row, whether it has some but not all of the variables that the model scores."""
+    absent = pd.DataFrame(a.sample.data)[model.loadings.index].isna().to_numpy()
+    return absent.any(axis=1) & ~absent.all(axis=1)
 
 
 def _divisions(a: ExploratoryFindings) -> list[Division]:
@@ -271,19 +278,23 @@ def _the_ranks(a: ExploratoryFindings, ranking: Ranking) -> Iterator[Block]:
                 )
             )
     median, largest, case = span.median(), span.max(), span.idxmax()
-    parts += [
+    parts.append(
         tr(
             "Weights that would put a case below one that it beats on every indicator are first "
             "adjusted, so that none counts against its direction."
-        ),
-        tr(
+        )
+    )
+    if largest:
+        spread = tr(
             "The median gap between best and worst rank is {median:,g}, and the largest is "
             "{largest:,} ({case}).",
             median=median,
             largest=largest,
             case=case,
-        ),
-    ]
+        )
+    else:
+        spread = tr("None of these choices changes a rank.")
+    parts.append(spread)
     yield Statement(sentences(parts))
     by_factor = [name for factor in factors for name in (factor, f"{factor} rank")]
     yield _league(headed(table.drop(columns=by_factor)), tr("Composite scores and ranks"))

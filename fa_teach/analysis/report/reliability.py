@@ -112,7 +112,7 @@ def _weak_loadings(row: pd.Series, communality: float) -> Iterator[str]:
 
 
 def _other_faults(a: ExploratoryFindings, name: Hashable, row: pd.Series) -> Iterator[str]:
-    if a.kmo and a.kmo.msa[name] < 0.5:
+    if a.kmo and round(a.kmo.msa[name], 3) < 0.5:
         yield tr("its MSA is only {msa:.3f}", msa=a.kmo.msa[name])
     if a.sample.items is not None and abs(skew := a.sample.items["skew"][name]) > VERY_SKEWED:
         if skew > 0:

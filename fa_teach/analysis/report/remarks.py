@@ -1,14 +1,17 @@
 """Smaller points: each limit that the report states and a table misses, short of a concern."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from fa_teach.analysis.findings import ConfirmatoryFindings, ExploratoryFindings, Findings
 from fa_teach.analysis.report import fit
+from fa_teach.analysis.report.concerns import CORRELATED, warns_of_misfit
 from fa_teach.analysis.report.confirmation import NOTABLE_INDEX, notable_indices
 from fa_teach.analysis.report.factors import LARGE_RESIDUAL
+from fa_teach.analysis.report.phrases import pair
 from fa_teach.analysis.report.reliability import LEAST_RELIABILITY, item_faults
 from fa_teach.analysis.sample import SKEWED, Observations
 from fa_teach.diagnostics import LikelihoodTest
@@ -23,8 +26,9 @@ def exploratory_remarks(a: ExploratoryFindings) -> Iterator[str]:
         )
     if a.test:
         yield from _the_indices(a.test)
-    yield from _the_residuals(a.model.residuals)
-    yield from _the_total(a)
+    if not warns_of_misfit(a):
+        yield from _the_residuals(a.model.residuals)
+    yield from _the_total(a, a.model.phi)
     yield from _the_skew(a.sample)
 
 
@@ -37,8 +41,9 @@ def confirmatory_remarks(a: ConfirmatoryFindings) -> Iterator[str]:
                 notable_index=NOTABLE_INDEX,
                 lines=listed(lines, 3),
             )
-        yield from _the_residuals(a.model.residuals)
-    yield from _the_total(a)
+        if not list(fit.concerns(a.model.test)):
+            yield from _the_residuals(a.model.residuals)
+    yield from _the_total(a, a.model.phi)
     yield from _the_skew(a.sample)
 
 
@@ -61,11 +66,21 @@ def _the_residuals(residuals: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _the_total(a: Findings) -> Iterator[str]:
-    if a.overall and round(a.overall.alpha, 3) < LEAST_RELIABILITY:
+def _the_total(a: Findings, phi: pd.DataFrame) -> Iterator[str]:
+    if not a.overall or round(a.overall.alpha, 3) >= LEAST_RELIABILITY:
+        return
+    opposed = [pair(f, g) for f, g in combinations(phi, 2) if phi.loc[f, g] <= -CORRELATED]
+    by_general_factor = isinstance(a, ConfirmatoryFindings) and a.validity.general
+    if opposed and not by_general_factor:
         yield tr(
-            "Alpha is only {alpha:.3f} for all the items together, so use the scales one by "
-            "one, and no total.",
+            "Alpha is only {alpha:.3f} for all the items together, partly because factors that "
+            "correlate negatively cancel in a total ({pairs}).",
+            alpha=a.overall.alpha,
+            pairs=listed(opposed, 3),
+        )
+    else:
+        yield tr(
+            "Alpha is only {alpha:.3f} for all the items together, so use no total.",
             alpha=a.overall.alpha,
         )
 

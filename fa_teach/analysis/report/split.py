@@ -16,6 +16,8 @@ FIRST, SECOND = tr_later("first half"), tr_later("second half")
 
 def outcome(a: SplitFindings) -> str:
     n = a.sizes[1]
+    if not a.suggested_model:
+        return tr("There was no model to test on the other {n:,} cases.", n=n)
     if not (second := a.confirmation):
         return tr("The model could not be tested on the other {n:,} cases.", n=n)
     if not second.model.test.df:
@@ -42,7 +44,12 @@ def _in_half(text: str, half: str) -> str:
 
 def split_concerns(a: SplitFindings) -> Iterator[Alarm]:
     if a.refusal:
-        finding = tr("The model that the first half suggests could not be fitted to the second.")
+        if a.suggested_model:
+            finding = tr(
+                "The model that the first half suggests could not be fitted to the second."
+            )
+        else:
+            finding = tr("The first half suggests no model to test on the second.")
         yield Alarm(
             finding,
             tr("{refusal} Without a split, all the cases can be explored.", refusal=a.refusal),

@@ -49,7 +49,14 @@ def evidence(a: ConfirmatoryFindings) -> Iterator[Block]:
     if len(table) == 1:
         yield tr("Here it is {ave:.3f}.", ave=ave.iloc[0])
         return
-    outcome = _outcome(pairs_above_root_ave(table))
+    failing, fixed = pairs_above_root_ave(table), fixed_correlations(a)
+    if fixed and not failing:
+        outcome = tr(
+            "It is no test where the model fixes the correlation, as for {pairs}.",
+            pairs=listed(fixed),
+        )
+    else:
+        outcome = _outcome(failing)
     yield tr(
         "Factors have discriminant validity if they can be told apart. By Fornell and "
         "Larcker's rule, the square root of each factor's AVE should exceed its correlations "
@@ -100,6 +107,18 @@ def _outcome(failing: list[str]) -> str:
         if failing
         else tr("That holds for every pair.")
     )
+
+
+def fixed_correlations(a: ConfirmatoryFindings) -> list[str]:
+    """The pairs of factors whose correlation comes from the model, and not from the data."""
+    spec, phi = a.model.specification, a.model.phi
+    fixed = [{spec.names[i], spec.names[j]} for i, j in spec.fixed]
+    pairs = []
+    for f, g in combinations(phi, 2):
+        covariance_and_variances = {f, g}, {f}, {g}
+        if phi.loc[f, g] == 0 or all(cell in fixed for cell in covariance_and_variances):
+            pairs.append(pair(f, g))
+    return pairs
 
 
 def pairs_above_root_ave(table: pd.DataFrame) -> list[str]:
