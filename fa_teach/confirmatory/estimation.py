@@ -18,7 +18,7 @@ from fa_teach.confirmatory.syntax import Cell, Specification
 from fa_teach.validation.arguments import Array
 
 MAX_STEPS = 500  # a sound model needs tens, so by then the estimates are running away
-MAX_HALVINGS = 25  # the step is then 1e-7 of its length, and its gain is lost in rounding
+SHORTEST = 2**-25  # of a full step. The gain from so short a move is lost in rounding
 MORE_STARTS = 8  # each costs a whole fit, and only a model that fits badly needs them
 RIDGE = 1e-10  # raises the diagonal of the information enough to solve along a flat direction
 BADLY_MISSED = 0.3  # a residual as large as two loadings of 0.55 on a missed factor would leave
@@ -133,6 +133,7 @@ def fisher_scoring(problem: Problem, theta: Array) -> Solution:
     Delta = problem.discrepancy(tables)
     ridge = 1 + RIDGE * np.eye(len(theta))
     path: Path = []
+    length = 1.0
     for _ in range(MAX_STEPS):
         try:
             score, information = problem.derivatives(tables)
@@ -143,7 +144,8 @@ def fisher_scoring(problem: Problem, theta: Array) -> Solution:
         if gain < FINISHED:
             return Solution(theta + step, Delta, converged=True)
         path = extended(path, theta, step)
-        for move, length in _moves(path, near=gain < NEAR):
+        moves = _moves(path, near=gain < NEAR, longest=min(4 * length, 1))
+        for move, length in moves:
             new_tables = problem.tables(theta + move)
             new_Delta = problem.discrepancy(new_tables)
             wanted = length * gain / 4  # a fair part of what was promised (Armijo's rule)
@@ -155,17 +157,20 @@ def fisher_scoring(problem: Problem, theta: Array) -> Solution:
     return Solution(theta, Delta, converged=False)
 
 
-def _moves(path: Path, near: bool) -> Iterator[tuple[Array, float]]:
+def _moves(path: Path, near: bool, longest: float) -> Iterator[tuple[Array, float]]:
     """The moves to try from the last point, each with the share of a full step that it stands for.
 
     Scoring closes in slowly when the model is not exact. So near the end, first try a blend of
-    the recent steps.
+    the recent steps. A fit that is running away takes very short steps, hundreds of times. So
+    the halving begins at `longest`, a little above the length that served last.
     """
     step = path[-1][1]
     if near and len(path) > 1:
         yield blended_move(path), 1
-    for k in range(MAX_HALVINGS):
-        yield step / 2**k, 1 / 2**k
+    length = longest
+    while length > SHORTEST:
+        yield step * length, length
+        length /= 2
 
 
 def best_solution(problem: Problem, first: Array) -> Solution:
