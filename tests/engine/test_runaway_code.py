@@ -1,6 +1,9 @@
 """Code that loops, crashes or hogs loses only what depends on it."""
 
+import sys
 import textwrap
+import time
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -17,6 +20,8 @@ from engine_mocks import (
     with_scratch,
     without,
 )
+
+from autograder.engine import Grader
 
 LOOP = "while True:\n try:\n  while True: pass\n except: pass"
 EXIT = "import os; os._exit(0)"
@@ -139,3 +144,22 @@ def test_waiting_for_a_turn_on_a_busy_machine_is_not_charged(confined, monkeypat
 def test_too_much_time_in_all_is_a_fault_and_not_a_mark(confined, monkeypatch):
     monkeypatch.setattr(confined, "_limits", replace(confined._limits, total_seconds=0.5))
     assert "more than 0.5 s" in grade(confined, solved(total=LOOP)).fault
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a server")
+def test_a_grader_that_is_closed_while_it_starts_leaves_no_process():
+    with Grader(confined=False) as grader:
+        server = psutil.Process(grader._launcher._server.pid)
+        fonts = grader._launcher._root / "matplotlib"
+        while not (fonts.exists() and (forks := server.children())):
+            if any(fonts.glob("*.json")):
+                pytest.skip("The fonts were listed before the test could look.")
+            time.sleep(0.001)
+        forks[0].suspend()  # or it might finish by itself
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(500):
+            if forks[0].status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.01)
+        forks[0].kill()
+        pytest.fail("The process that lists the fonts outlived the grader.")

@@ -9,6 +9,7 @@
 """
 
 import os
+import signal
 import socket
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -128,7 +129,8 @@ class ForkingLauncher(Launcher):
             server.close()
         if self._large:
             self._large.close()
-        self._server.kill()
+        with suppress(ProcessLookupError):  # its group, since a fork may still be listing the fonts
+            os.killpg(self._server.pid, signal.SIGKILL)
         self._server.wait()
         self._first.close()
 
