@@ -36,7 +36,9 @@ def test_it_opens_whole_before_and_after_it_is_graded_again(root):
         assert (student.last_name, student.first_name) == ("Ann Lee", "s1")
 
 
-@pytest.mark.parametrize("points", [1, 2.5, 5])
+@pytest.mark.parametrize(
+    "points", [2.5, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 5))]
+)
 def test_new_points_send_its_hand_marks_back_to_the_marker(root, points):
     master = masters.read_master(mock.CHAPTER, root / "source")
     masters.cells_by_id(master)["essay"].metadata.nbgrader.points = points

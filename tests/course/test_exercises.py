@@ -127,6 +127,7 @@ def test_each_of_200_students_has_an_answer(chapter, name, ids):
     assert all(earns(sheet, name, sheet.solved(student_id)) for student_id in ids)
 
 
+@pytest.mark.slow
 @each(PERSONAL)
 def test_a_classmates_answer_usually_fails(chapter, name):
     sheet = sheet_of(chapter)

@@ -81,7 +81,13 @@ def grader():
 
 
 @pytest.mark.xdist_group("one verdict")
-@pytest.mark.parametrize("chapter", masters.chapters())
+@pytest.mark.parametrize(
+    "chapter",
+    [
+        pytest.param(chapter, marks=pytest.mark.slow if number % 3 else [])
+        for number, chapter in enumerate(masters.chapters())
+    ],
+)
 def test_check_and_the_grader_agree(chapter, grader):
     master, simulator, rng = (
         masters.read_master(chapter),

@@ -78,8 +78,11 @@ def supply(source):
 @pytest.mark.parametrize(
     ("which", "seed", "size"),
     [
-        *((which, seed, 8) for which in ("confined", "unconfined") for seed in range(2)),
+        ("confined", 0, 8),
+        ("unconfined", 0, 8),
         ("forkless", 0, 1),
+        pytest.param("confined", 1, 8, marks=pytest.mark.slow),
+        pytest.param("unconfined", 1, 8, marks=pytest.mark.slow),
         pytest.param("forkless", 1, 6, marks=pytest.mark.slow),
     ],
 )
