@@ -41,8 +41,12 @@ class Sums:
     _known: dict[bytes, Array] = field(default_factory=dict, init=False, repr=False)
 
     def composite_reliability(self, model: ConfirmatoryModel) -> Array:
-        """Each sum's share for the factor whose name it has."""
-        A = model.loadings[self.signs.columns].to_numpy()
+        """Each sum's share for the factor whose name it has: their squared correlation.
+
+        That needs the items' correlations with the factor. They are its loadings, unless an item
+        also loads on a correlated factor, and then the loadings could give a share above 1.
+        """
+        A = model.structure[self.signs.columns].to_numpy()
         return self.shares(model, (np.outer(a, a) for a in A.T))
 
     def omega_total(self, model: ConfirmatoryModel) -> Array:

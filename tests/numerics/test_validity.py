@@ -109,3 +109,16 @@ def test_the_interval_of_alpha_covers_the_truth_with_heavy_tails(gaps):
         low, high = fa.alpha_interval(X.mask(rng.random(X.shape) < gaps))
         covered += low < truth < high
     assert 180 <= covered <= 198
+
+
+@pytest.mark.parametrize(("cross", "phi"), [(0, 0.5), (0.25, 0.3), (-0.35, 0.3), (-0.5, 0.8)])
+def test_reliability_is_a_sums_squared_correlation_with_its_factor(cross, phi):
+    A, Phi = np.repeat(0.7 * np.eye(2), 4, axis=0), np.array([[1, phi], [phi, 1]])
+    A[0, 1] = cross
+    rng, n = np.random.default_rng(0), 200_000
+    factors = rng.multivariate_normal([0, 0], Phi, n)
+    X = factors @ A.T + rng.normal(size=(n, 8)) * np.sqrt(1 - np.diag(A @ Phi @ A.T))
+    planted = np.diag(np.corrcoef(X @ np.sign(A), factors, rowvar=False), 2) ** 2
+    written = "f =~ x1 + x2 + x3 + x4; g =~ x5 + x6 + x7 + x8" + (" + x1" if cross else "")
+    model = fa.cfa(fa.implied_correlations(A, Phi, n_obs=500), written)
+    assert_allclose(fa.composite_reliability(model), planted, atol=0.005)
