@@ -87,7 +87,7 @@ class Invariance(Displayed, WithMethod):
             said.append(
                 tr("What differs most between the groups: {biased}.", biased=listed(self.biased))
             )
-        if tied := self._without_a_majority:
+        if tied := self.without_a_majority:
             said.append(
                 tr(
                     "That is half or more of the variables of {tied}, so the bias could as well "
@@ -108,6 +108,19 @@ class Invariance(Displayed, WithMethod):
     def biased_items(self) -> tuple[Hashable, ...]:
         """The variables that those parameters belong to."""
         return tuple(dict.fromkeys(self._groups.units.spec.names[i] for i, _ in self._biased))
+
+    @property
+    def without_a_majority(self) -> list[Hashable]:
+        """The factors with half or more of their variables blamed, which could be the fair ones.
+
+        Only loadings and intercepts are judged against the other variables of a factor.
+        """
+        if self.fails == "strict":
+            return []
+        spec, blamed = self._groups.units.spec, {i for i, _ in self._biased}
+        items = Counter(j for _, j in spec.loadings)
+        named = Counter(j for i, j in spec.loadings if i in blamed)
+        return [spec.names[j] for j in named if 2 * named[j] >= items[j]]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -240,14 +253,6 @@ class Invariance(Displayed, WithMethod):
                 if (equality_tests(tied, [cell])["p_value"] > NAMED).any():
                     found = others
         return found
-
-    @property
-    def _without_a_majority(self) -> list[Hashable]:
-        """Naming a biased item assumes that most of its factor's items are fair."""
-        spec, blamed = self._groups.units.spec, {i for i, _ in self._biased}
-        items = Counter(j for _, j in spec.loadings)
-        named = Counter(j for i, j in spec.loadings if i in blamed)
-        return [spec.names[j] for j in named if 2 * named[j] >= items[j]]
 
     def _labels(self, cells: Iterable[Cell]) -> tuple[str, ...]:
         return tuple(label(self._groups.units.spec, cell) for cell in cells)

@@ -29,6 +29,15 @@ def one_sample(
     if isinstance(data, Correlations) or (method.estimator, method.missing) == ("ml", "pairwise"):
         C = as_correlations(data, "pairwise")
         R, n = C.checked(), C.sample_size(tr("A confirmatory model"))
+        if n <= len(R):
+            raise InputError(
+                tr(
+                    "The sample size is {n}, and a model of {p} variables needs more rows than "
+                    "variables.",
+                    n=n,
+                    p=len(R),
+                )
+            )
         return C, Sample(R, np.zeros(len(R)), n), _unit(C, n)
     names, kept = data.columns, rows_used(data, method)
     if method.missing in (None, "listwise"):

@@ -1,11 +1,14 @@
 """Fit a problem, or say why it has no solution that can be believed."""
 
+from collections import Counter
+
 import numpy as np
 
 from fa_teach.algebra.matrices import ZERO, eigen, eigenvalues_exceed, unit_diagonal
 from fa_teach.confirmatory.estimation import Problem, as_cells, best_solution, label
 from fa_teach.confirmatory.parameters import Parameters
 from fa_teach.confirmatory.refusals import Flaw, ModelError
+from fa_teach.confirmatory.syntax import Specification
 from fa_teach.correlations.faults import involved
 from fa_teach.language import listed, tr
 from fa_teach.validation.arguments import Array
@@ -74,12 +77,25 @@ def _check_identified(problem: Problem) -> None:
         raise ModelError(
             Flaw.UNIDENTIFIED,
             tr(
-                "The model is not identified: no data could fix {flat}.{short} A factor needs "
-                "three variables of its own, or two and a correlation with another factor.",
+                "The model is not identified: no data could fix {flat}.{short} {rule}",
                 flat=flat,
                 short=short,
+                rule=_rule_broken(problem.spec),
             ),
         )
+
+
+def _rule_broken(spec: Specification) -> str:
+    """The likeliest reason why a model is not identified."""
+    factors_under = Counter(higher for _, higher in spec.second_order)
+    if any(count < 3 for count in factors_under.values()):
+        return tr(
+            "A second-order factor needs three factors under it. With two, leave it out and let "
+            "them correlate."
+        )
+    return tr(
+        "A factor needs three variables of its own, or two and a correlation with another factor."
+    )
 
 
 def _flat_directions(problem: Problem, tables: list[Parameters]) -> str:

@@ -125,6 +125,7 @@ def pairs(within, between):
         (X, f"{VERBAL}\nf =~ cubes; cubes ~~ cubes", Flaw.UNIDENTIFIED, "cubes"),
         (X, f"{VERBAL}\nf =~ visual + cubes\nf ~~ 0*verbal", Flaw.UNIDENTIFIED, "f =~ cubes"),
         (X, {"f": X.columns, "g": X.columns}, Flaw.UNIDENTIFIED, "not identified"),
+        (X, f"{VERBAL}\nf =~ visual + cubes\ng =~ verbal + f", Flaw.UNIDENTIFIED, "three factors"),
         (pairs(0.5, 0), TWO, Flaw.UNIDENTIFIED, "These data"),
         (matrix(0.8, 0.8, 0.5), "f =~ x1 + x2 + x3", Flaw.NEGATIVE_VARIANCE, "x1 a negative"),
         (pairs(0.3, 0.4), TWO, Flaw.IMPOSSIBLE_CORRELATION, "f and g a correlation of 1.333"),
@@ -135,6 +136,11 @@ def test_each_refusal_is_named(data, model, flaw, words):
     with pytest.raises(fa.ModelError, match=words) as caught:
         fa.cfa(data, model)
     assert caught.value.flaw is flaw
+
+
+def test_a_matrix_needs_more_rows_than_variables():
+    with pytest.raises(fa.InputError, match="sample size is 9, and a model of 9 variables"):
+        fa.cfa(fa.Correlations(X.corr(), n_obs=9), MODEL)
 
 
 def test_only_nested_models_are_compared():

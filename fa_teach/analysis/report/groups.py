@@ -57,12 +57,8 @@ def untestable(found: Invariance) -> list[str]:
     return list(added.index[added == 0])
 
 
-def could_be_the_others(a: ConfirmatoryFindings, found: Invariance) -> Iterator[str]:
-    """To blame a loading or an intercept assumes that most of its factor's items are fair."""
-    member = a.model.loadings != 0
-    blamed = member[member.index.isin(found.biased_items)].sum()
-    tied = list(member.columns[2 * blamed >= member.sum()])
-    if tied and found.fails != "strict":
+def could_be_the_others(found: Invariance) -> Iterator[str]:
+    if tied := found.without_a_majority:
         yield tr(
             "That is half or more of the variables of {tied}, so the bias could as well be in "
             "the others.",

@@ -98,7 +98,7 @@ def _about_the_groups(a: ConfirmatoryFindings) -> Iterator[Alarm]:
             finding.append(
                 tr("It fails most for {biased_items}.", biased_items=listed(found.biased_items))
             )
-            finding += could_be_the_others(a, found)
+            finding += could_be_the_others(found)
         if means_can_be_compared(found):
             cost = tr(
                 "The factors' means can still be compared, but the sums differ in reliability "

@@ -206,7 +206,7 @@ def _the_groups(a: ConfirmatoryFindings) -> Iterator[str]:
                 rejected=rejected,
                 biased_items=listed(found.biased_items, 30),
             )
-            yield from groups.could_be_the_others(a, found)
+            yield from groups.could_be_the_others(found)
         else:
             yield tr("{clause}.", clause=rejected)
     elif found.fails:
