@@ -12,7 +12,7 @@ SEX = "sex|gender|性别"
 PERSONAL = (  # the usual background questions
     f"{SEX}|age([a-z]{{1,2}})?|how old are you|年龄|年级"
     "|education|educ?|income|tenure|grade|marital.?status|married|occupation|major"
-    "|race|ethnicity|region|school|year of study|group|condition|version|consent"
+    "|race|ethnicity|region|school|year of study|group|cond(ition)?|version|consent"
     "|学历|(教育|文化)程度|收入|生活费|职业|婚姻状况|专业|民族|工作年限|政治面貌|组别|分组|版本"
 )
 WHOLE_HEADING = (  # 'Age', 'Q2. What is your age group?' or '3、您的年级', but not 'Age matters'

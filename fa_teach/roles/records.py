@@ -27,7 +27,7 @@ PERIOD = re.compile(r"year|quarter|month|wave|年份|年度|季度|月份", re.I
 RECORD = re.compile(
     r"time ?stamp|(start|end|submit|recorded)?[ _]?date|ip([ _]?addr(ess)?)?|(zip|post) ?code"
     r"|(tele)?phone( number)?|日期|.*(提交|开始|结束).*时间|所用时间|来自ip|手机号码?|邮编"
-    r"|时间戳记?|e-?mail( address)?|FAC\d+_\d+|filter_\$",
+    r"|时间戳记?|e-?mail( address)?|cluster|FAC\d+_\d+|filter_\$",
     re.IGNORECASE,
 )
 # These could be variables, except beside the column that marks a survey program's export.

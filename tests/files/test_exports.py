@@ -212,6 +212,12 @@ def test_an_export_of_sliders_leaves_out_its_single_questions():
     assert list(select(X).data) == names
 
 
+@pytest.mark.parametrize("heading", ["cond", "cluster"])
+def test_the_design_of_a_study_is_not_among_its_measurements(heading):
+    scores = pd.DataFrame(50 + 10 * HIDDEN[:, :4], columns=["maths", "music", "art", "sport"])
+    assert list(select(scores.assign(sex=TWO, **{heading: FIVE})).data) == list(scores)
+
+
 def test_rescaled_ratings_are_ratings():
     found = select((25 * (ITEMS - 1)).assign(spend=FIVE, kids=TWO, ZA0=ITEMS["A0"] / 1.17))
     assert list(found.data) == list(ITEMS) and found.scale == (0, 100)
