@@ -58,6 +58,12 @@ class Invariance(Displayed, WithMethod):
         return tuple(name for name in LEVELS if self._groups.shared(name, ()) & set(self._freed))
 
     @property
+    def untestable(self) -> tuple[str, ...]:
+        """The levels that add no degrees of freedom, as the strict one does with binary items."""
+        added = np.diff([fit.problem.df for fit in self._fits.values()], prepend=0)
+        return tuple(level for level, df in zip(self._fits, added, strict=True) if df == 0)
+
+    @property
     def holds(self) -> str | None:
         """The last level that holds, by the rule in `verdict`. Means need "scalar" or "strict"."""
         held = LEVELS[: LEVELS.index(self.fails)] if self.fails else LEVELS
@@ -72,15 +78,7 @@ class Invariance(Displayed, WithMethod):
     def verdict(self) -> str:
         """What holds, what fails and why, and whether the means can be compared."""
         level, why = self._failure
-        said = []
-        if self.holds:
-            held = tr(self.holds).capitalize()
-            if self.holds in self.partial:
-                said.append(
-                    tr("{level} invariance holds, but for the freed parameters.", level=held)
-                )
-            else:
-                said.append(tr("{level} invariance holds.", level=held))
+        said = list(self._what_holds())
         if level:
             said.append(tr("The {level} level fails: {why}.", level=tr(level), why=why))
         if self.biased:
@@ -253,6 +251,22 @@ class Invariance(Displayed, WithMethod):
                 if (equality_tests(tied, [cell])["p_value"] > NAMED).any():
                     found = others
         return found
+
+    def _what_holds(self) -> Iterator[str]:
+        """The last level that passed a test, and any after it that had none."""
+        reached = LEVELS[: LEVELS.index(self.holds) + 1] if self.holds else ()
+        tested = [k for k, level in enumerate(reached) if level not in self.untestable]
+        for level in reached[max(tested, default=0) :]:
+            name = tr(level).capitalize()
+            if level in self.untestable:
+                yield tr(
+                    "{level} invariance is assumed: it has no degrees of freedom to test.",
+                    level=name,
+                )
+            elif level in self.partial:
+                yield tr("{level} invariance holds, but for the freed parameters.", level=name)
+            else:
+                yield tr("{level} invariance holds.", level=name)
 
     def _labels(self, cells: Iterable[Cell]) -> tuple[str, ...]:
         return tuple(label(self._groups.units.spec, cell) for cell in cells)

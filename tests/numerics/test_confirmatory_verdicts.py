@@ -230,6 +230,13 @@ def test_an_answer_that_one_group_never_gave_is_merged_with_the_next():
     pd.testing.assert_frame_equal(found.table, merged.table)
 
 
+def test_a_level_with_nothing_to_test_is_not_said_to_hold():
+    binary = cut(pd.concat([planted(400, 1), planted(400, 2)], ignore_index=True), [0])
+    found = fa.invariance(binary, EIGHT, np.repeat(["a", "b"], 400))
+    assert found.untestable == tuple(found.table.index[found.table["delta_df"].fillna(1) == 0])
+    assert "Scalar invariance holds. Strict invariance is assumed" in found.verdict
+
+
 def test_the_reference_group_can_be_chosen():
     usual = fa.invariance(PUPILS, THREE, SCHOOL)
     found = fa.invariance(PUPILS, THREE, SCHOOL, reference="grant-white")

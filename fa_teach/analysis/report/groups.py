@@ -51,12 +51,6 @@ def levels_that_hold(found: Invariance) -> list[str]:
     return list(LEVELS)[: list(LEVELS).index(found.holds) + 1] if found.holds else []
 
 
-def untestable(found: Invariance) -> list[str]:
-    """The levels that add no degrees of freedom, as the strict one does with binary items."""
-    added = found.table["delta_df"].fillna(found.table["df"])
-    return list(added.index[added == 0])
-
-
 def could_be_the_others(found: Invariance) -> Iterator[str]:
     if tied := found.without_a_majority:
         yield tr(
@@ -143,7 +137,7 @@ def _verdicts(found: Invariance) -> Iterator[str]:
         if level == "metric" and found.estimator == "wlsmv":
             equal = tr("equal thresholds and loadings")
         subject = tr("The {level} level ({equal})", level=level_name(level), equal=equal)
-        if level in levels_that_hold(found) and level in untestable(found):
+        if level in levels_that_hold(found) and level in found.untestable:
             yield tr("{subject} is assumed: it has no degrees of freedom to test.", subject=subject)
         elif level in levels_that_hold(found) and level in found.partial:
             yield tr(
