@@ -162,12 +162,6 @@ class Outputs:
         write(self.root / LEDGER, json.dumps(self._entries, default=vars))
 
 
-def term_facts(folder: ClassFolder) -> dict[str, str]:
-    """What the term's sheet rests on besides the chapters: the added marks and the weights."""
-    files = [*sorted(folder.added_marks.glob("*.json")), *filter(Path.exists, [folder.term])]
-    return {"files": digest(b"".join(path.read_bytes() for path in files))}
-
-
 def digest(content: bytes | str) -> str:
     data = content.encode(errors="replace") if isinstance(content, str) else content
     return hashlib.sha256(data).hexdigest()[:16]

@@ -52,7 +52,7 @@ def fill_from(results, path, partial, overwrite):
         row.students = (register.sender(chapter, row.work),)
     assignment = Assignment([results])
     filling = export._Filling(sheet, assignment, sheet.target(assignment, None), partial, overwrite)
-    filling.fill(register.on(roster))
+    filling.fill(register, roster)
     return sheet.content(path).decode("utf-8-sig"), filling.remarks()
 
 

@@ -19,7 +19,7 @@ from bs4 import BeautifulSoup
 from autograder import cli
 from autograder.bank import Number, Variant, families
 from autograder.classroom.folder import ClassFolder
-from autograder.classroom.quizzes import choosing, platforms
+from autograder.classroom.quizzes import choosing, making, platforms
 from autograder.classroom.students import rosters
 from autograder.classroom.students.class_lists import Person
 from fa_teach.validation.advice import pasteable
@@ -267,6 +267,17 @@ def test_students_keep_their_papers_and_rows_when_a_later_roster_numbers_them(
         assert [row[1:] for row in rows(out / "keys.csv")] == before
         assert "s0" in papers(out)[0].h1.text
         assert not (out / "earlier-1").exists() and not (out / "marks-2.csv").exists()
+
+
+def test_a_student_who_has_left_gets_no_new_paper_and_keeps_an_old_one(root):
+    people = [Person(name, (name.lower(),)) for name in ("Ann", "Bo", "Cy")]
+    rosters.save(ClassFolder(root), rosters.Roster("first.csv", (), people))
+    keys = (quiz(root, "--chapters", 90, "--spare", 0) / "keys.csv").read_bytes()
+    rosters.save(ClassFolder(root), rosters.Roster("second.csv", (), people[1:]))
+    assert (quiz(root) / "keys.csv").read_bytes() == keys
+    out, remarks = making.make_quiz(root, "next", ["90"], spare=0)
+    assert len(papers(out)) == 2 and f"{making.NO_PAPER}:\n  Ann (ann)" in remarks
+    assert "Ann" not in (out / "marks.csv").read_text(encoding="utf-8")
 
 
 def test_the_class_roster_is_used_and_namesakes_get_different_papers(root):

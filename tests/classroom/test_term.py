@@ -112,6 +112,27 @@ def test_a_corrected_edition_of_a_file_takes_back_what_it_no_longer_says(root, w
     assert quiz(root) == ["5", "not handed in", "9"]
 
 
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("name,mark/10\nÃ…nn,5\nÃ…nna,6\nBÃ¸,6\n", "id,mark/10\n9,6\n007,5\n8,6\n"),
+        ("id,name,mark/10\n007,,5\n8,,6\n,BÃ¸,6\n", "id,mark/10\n007,5\n8,6\n9,6\n"),
+        ("id,name,mark/10\n007,,5\n8,,6\n99,Bo Marsh,6\n", "id,mark/10\n9,6\n"),
+    ],
+)
+def test_the_right_sheet_under_another_name_leaves_no_garbled_row(root, wrong, right):
+    assert "week2.json, and add the right sheets again" in add(root, wrong)
+    assert "Removed" in add(root, right, file="right.csv")
+    assert quiz(root) == ["5", "6", "6"] and "fits nobody" not in run("export", root)
+
+
+def test_a_stranger_outlasts_another_sections_sheet_and_the_way_out_is_given(root):
+    add(root, "id,name,mark/10\n007,,5\n,Zed Quill,6\n")
+    add(root, "id,mark/10\n8,5\n9,6\n", file="second.csv")
+    assert quiz(root) == ["5", "5", "6", "6"]
+    assert f"delete {root / 'marks' / 'week2.json'}, and" in run("export", root)
+
+
 def test_another_sections_download_under_the_same_name_takes_nothing_back(root):
     add(root, "id,mark/10\n007,5\n8,6\n")
     assert "Kept from an earlier" in add(root, "id,mark/10\n9,7\n") and quiz(root) == [

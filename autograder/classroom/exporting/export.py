@@ -13,15 +13,16 @@ from autograder.classroom.hand_marking.intake import adjust
 from autograder.classroom.opening import open_class
 from autograder.classroom.outputs import Outputs
 from autograder.classroom.paths import Platform
-from autograder.classroom.publishing.pages import arrival_of, facts, publish
+from autograder.classroom.publishing.pages import arrival_of, chosen_facts, publish, source_of
 from autograder.classroom.records.gradebook import Gradebook
 from autograder.classroom.records.history import Change, Kind
-from autograder.classroom.records.work import Adjustment, AdjustmentKind
+from autograder.classroom.records.work import Adjustment, AdjustmentKind, Work
 from autograder.classroom.results.assignment import Assignment, Part, read_assignment, read_register
-from autograder.classroom.results.student_result import Status
+from autograder.classroom.results.student_result import Status, StudentResult
 from autograder.classroom.students import rosters
 from autograder.classroom.students.changes import changes, regrouped
 from autograder.classroom.students.class_lists import Person
+from autograder.classroom.students.register import Register
 from autograder.classroom.students.student import Student
 from autograder.classroom.tables import is_workbook, lists, number
 from fa_teach.language import tr_later
@@ -94,7 +95,7 @@ def fill_in(
         rosters.check_worksheet(roster, [(work.sender, work.account) for work in works])
 
         filling = _Filling(sheet, assignment, sheet.target(assignment, column), partial, overwrite)
-        filling.fill(register.on(roster))
+        filling.fill(register, roster)
         for results in assignment.chapters:
             with Gradebook(folder, results.chapter) as book:
                 book.save(row.work for row in results.rows if row.work.student)
@@ -104,10 +105,9 @@ def fill_in(
             remarks = lists(changes(register, roster)) if is_new else []
 
         run, outputs = publish(folder, chapters), Outputs(folder)
-        said = {
-            results.chapter: _facts_used(facts(results), filling.used)
-            for results in run.assignment.chapters
-        }
+        # Only its own students' facts, so that grading another section leaves the sheet valid.
+        used = {"maximum", *filling.used}
+        said = {one.chapter: chosen_facts(one, used) for one in run.assignment.chapters}
         path = outputs.write(path, sheet.content(path), said)
     remarks += [*run.remarks, *filling.remarks(), *outputs.remarks]
     return Exported(path, remarks, _HOW_TO_UPLOAD[sheet.platform] if sheet.platform else "")
@@ -123,9 +123,23 @@ def require_whole(folder: ClassFolder, chapters: Sequence[str]) -> None:
         )
 
 
-def _facts_used(every: dict[str, str], used: set[str]) -> dict[str, str]:
-    """Only those of the sheet's own students, so that grading another section leaves it valid."""
-    return {name: every.get(name, "") for name in sorted(used)}
+def _own_row(register: Register, part: Part, student: Student) -> StudentResult:
+    """The one that takes an excuse. A member of a group gets one beside the group's."""
+    if not part.row.is_group:
+        return part.row
+    chapter = part.results.chapter
+    placeholders = (work for work in register.works[chapter] if work.is_placeholder)
+    earlier = (work for work in placeholders if register.given(chapter, work) == [student])
+    work = next(earlier, Work("", student.name))
+    part.results.rows.append(StudentResult(work, (student,), adjustments=work.adjustments_in_force))
+    return part.results.rows[-1]
+
+
+def _lost_excuse(row: StudentResult) -> bool:
+    """Whether an excuse has been removed here, so that no sheet may bring it back."""
+    heading = str(Adjustment(AdjustmentKind.EXCUSED))
+    given = (one.now for one in row.work.history if one.kind is Kind.ADJUSTMENT)
+    return any(text.startswith(heading) for text in given) and not row.has(AdjustmentKind.EXCUSED)
 
 
 @dataclass
@@ -140,9 +154,9 @@ class _Filling:
     used: set[str] = field(default_factory=set)  # the names of the facts that the sheet rests on
     listed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def fill(self, students: Sequence[Student]) -> None:
-        """`students` has the one on each line of the sheet."""
-        assignment = self.assignment
+    def fill(self, register: Register, roster: rosters.Roster) -> None:
+        """`roster` is the sheet's own."""
+        assignment, students = self.assignment, register.on(roster)
         if not any(row.work.student for one in students for _, row in assignment.of(one)):
             raise InputError(
                 f"Nobody who handed in {assignment.name} is in {self.sheet.name}. "
@@ -150,16 +164,21 @@ class _Filling:
             )
         for (line, person), student in zip(self.sheet.people.items(), students, strict=True):
             parts = assignment.of(student)
-            self._fill_line(line, person, parts)
-            self.used |= {arrival_of(student), *(f"mark of {row.work.student}" for _, row in parts)}
+            is_excused = sheets.is_excused(self.sheet.cell(line, self.target.column))
+            own = [_own_row(register, part, student) for part in parts if is_excused]
+            if is_excused and not any(map(_lost_excuse, own)):
+                self._excuse(person.label, own)
+            else:
+                self._fill_line(line, person, parts)
+            self.used |= {arrival_of(student), source_of(student)}
+            self.used |= {f"mark of {row.work.student}" for _, row in parts}
 
-        on_sheet = set(students)
-        editions = {turn for student in on_sheet for turn in student.lines}
+        on_sheet, editions = set(students), register.overlapping(roster)
         for student in assignment.students:
             parts = assignment.of(student)
             if student in on_sheet or not any(row.work.files for _, row in parts):
                 continue
-            if student.is_listed and not editions & student.lines.keys():
+            if student.is_listed and max(student.lines) not in editions:
                 self.elsewhere += 1
             else:
                 self.listed[Listed.ABSENT].append(
@@ -170,18 +189,16 @@ class _Filling:
         name, old = person.label, self.sheet.cell(line, self.target.column)
         status, points = self.assignment.status(parts), self.assignment.mark(parts, self.partial)
         dates = {date for _, row in parts for date in row.work.submitted}
-        if sheets.is_excused(old):
-            self._excuse(name, parts)
-        elif status is Status.MISSING:
-            self.listed[Listed.MISSING].append(name)
+        there = "" if sheets.is_unmarked(old) else f", with {old} in the sheet"
+        if status is Status.MISSING:
+            self.listed[Listed.MISSING].append(f"{name}{there}")
         elif status is Status.HELD:
             details = (hold.detail for _, row in parts for hold in row.holds)
-            self.listed[Listed.HELD].append(f"{name}: {next(details)}")
+            self.listed[Listed.HELD].append(f"{name}{there}: {next(details)}")
         elif status is Status.EXCUSED and self._may_write_excused(old, parts):
             self.sheet.put(line, self.target.column, "EX")
         elif points is None:
             heading = Listed.UNREAD if status is Status.NOT_GRADED else Listed.NO_MARK
-            there = "" if sheets.is_unmarked(old) else f", with {old} in the sheet"
             self.listed[heading].append(f"{name} ({self.assignment.status_text(parts)}){there}")
         elif person.is_reopened:
             self.listed[Listed.REOPENED].append(name)
@@ -199,11 +216,9 @@ class _Filling:
         is_free = sheets.is_unmarked(old) or is_ours or self.overwrite
         return is_free and self.sheet.platform is Platform.CANVAS
 
-    def _excuse(self, name: str, parts: Sequence[Part]) -> None:
-        """Only once, so that an old sheet cannot bring back an excuse that has been removed."""
+    def _excuse(self, name: str, own: Sequence[StudentResult]) -> None:
         excuse = Adjustment(AdjustmentKind.EXCUSED, 0, tr_later("As in the sheet of marks."))
-        rows = [row for _, row in parts if not (row.is_group or row.may_be or row.has(excuse.kind))]
-        rows = [row for row in rows if all(one.now != str(excuse) for one in row.work.history)]
+        rows = [row for row in own if not (row.may_be or row.has(excuse.kind))]
         for row in rows:
             adjust(row, excuse)
             row.work.history.append(Change(Kind.ADJUSTMENT, "", "", str(excuse), self.sheet.name))

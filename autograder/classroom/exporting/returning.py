@@ -14,7 +14,7 @@ from autograder.classroom.opening import open_class
 from autograder.classroom.outputs import Outputs
 from autograder.classroom.paths import Platform, safe_name
 from autograder.classroom.publishing.feedback import Feedback
-from autograder.classroom.publishing.pages import facts, publish
+from autograder.classroom.publishing.pages import chosen_facts, publish
 from autograder.classroom.records.work import Work
 from autograder.classroom.results.assignment import Assignment, Part
 from autograder.classroom.results.student_result import Status, StudentResult
@@ -61,7 +61,7 @@ def feedback_zip(root: Path, chapter: str, out: Path | None = None) -> Exported:
         remarks = [*run.remarks, *lists(unsent)]
         if not files:
             return Exported(None, [*remarks, "No page can be returned yet, so there is no zip."])
-        said = {one.chapter: {"pages": facts(one)["pages"]} for one in assignment.chapters}
+        said = {one.chapter: chosen_facts(one, ["pages", "owners"]) for one in assignment.chapters}
         outputs = Outputs(folder)
         path = outputs.write(out or folder.results(*chapters) / "feedback.zip", zipped(files), said)
     if awaiting:

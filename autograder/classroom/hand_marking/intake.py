@@ -75,8 +75,10 @@ class Intake:
         row = entry.row
         if entry.column is Field.MARK:
             stored = _stored_mark(entry)
-            if stored is None or stored == entry.value:
-                return stored is None
+            if stored == entry.value:
+                return False
+            if stored is None and not _was_cleared(entry):
+                return True
             age = history.age(row.work.history, _mark_change(entry))
         elif entry.column is Field.ADJUSTMENT:
             if _is_in_force(entry):
@@ -99,6 +101,10 @@ class Intake:
                 return False
             if age is Age.CURRENT and not entry.reason:
                 self._refuse(Objection.INVALID, entry, f"{said} To change it, give a Reason.")
+                return False
+        elif _was_cleared(entry):
+            said = f"It gives {change.now}, but the mark has been removed in formgrader."
+            if not self._may_replace(entry, history.age(row.work.history, change), said):
                 return False
         if change.was not in ("", change.now):
             said = f"{entry.about}: {change.was} is now {change.now}. {change.reason}"
@@ -200,9 +206,9 @@ def adjust(row: StudentResult, new: Adjustment | None) -> list[Adjustment]:
     row.adjustments += [replace(new, notebook=row.work.digest)] if new else []
     if not row.work.student:
         (student,) = row.students
-        line = student.lines[max(student.lines)]
+        line = student.entries[-1]
         row.work.student = absent_id(line)
-        row.work.given_to = [student.id or line.account or student.name]
+        row.work.given_to = [student.id or line.account or line.name]
     row.work.adjustments = row.adjustments
     row.work.times_adjusted += 1
     return replaced
@@ -220,6 +226,13 @@ def _stored_mark(entry: SheetEntry) -> float | None:
     assert entry.question
     row, name = entry.row, entry.question.name
     return None if name in row.pending else row.by_hand.get(name, row.marks[name])
+
+
+def _was_cleared(entry: SheetEntry) -> bool:
+    """Taking a mark away is a decision too."""
+    assert entry.question
+    last = history.latest(entry.row.work.history, Kind.MARK, entry.question.name)
+    return bool(last and not last.now)
 
 
 def _mark_change(entry: SheetEntry) -> Change:

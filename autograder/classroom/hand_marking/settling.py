@@ -57,6 +57,7 @@ def settle(root: Path, chapter: str, student: str, decision: Decision) -> Publis
     with open_class(root) as folder:
         chapters, register = folder.chapters(chapter), read_register(folder)
         parts = find(read_assignment(folder, chapters, register), student)
+        parts = [part for part in parts if part.row.work.files] or parts
         parts = [part for part in parts if decision.concerns(part.row)] or parts[:1]
         for results, row in parts:
             apply(folder, register, results.chapter, row, decision, "fa-grade settle")

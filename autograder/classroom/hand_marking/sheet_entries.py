@@ -90,7 +90,7 @@ def entries(
     """`out_of` has, for each chapter, the points of the assignment that it was graded in."""
     known: dict[tuple[str, ...], Part] = {}
     for part in assignment.parts:
-        lines = part.row.students[0].lines.values() if len(part.row.students) == 1 else ()
+        lines = part.row.students[0].entries if len(part.row.students) == 1 else ()
         known |= {(part.results.chapter, absent_id(line)): part for line in lines}
     known |= {(part.results.chapter, part.row.work.student): part for part in assignment.parts}
     for filled in rows:

@@ -1,7 +1,7 @@
 """Write an assignment's results, and withdraw any export that they have made out of date."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from autograder.classroom.folder import ClassFolder, short_name
-from autograder.classroom.outputs import TERM, Outputs, digest, term_facts
+from autograder.classroom.outputs import TERM, Outputs, digest
 from autograder.classroom.publishing import overview, tables
 from autograder.classroom.publishing.feedback import TEMPLATES, Feedback
 from autograder.classroom.publishing.sheet_format import FILE_NAME, absent_id
@@ -17,9 +17,10 @@ from autograder.classroom.publishing.sheet_writing import marking_sheet
 from autograder.classroom.results.assignment import Assignment, Part, read_assignment, read_register
 from autograder.classroom.results.student_result import ChapterResults, Status
 from autograder.classroom.similarity import copying
+from autograder.classroom.students.changes import leavers
 from autograder.classroom.students.register import Register
 from autograder.classroom.students.student import Student
-from autograder.classroom.tables import csv_file
+from autograder.classroom.tables import csv_file, number
 from fa_teach.validation.errors import InputError
 
 INDEX = "index.html"
@@ -55,7 +56,7 @@ def publish(folder: ClassFolder, chapters: Sequence[str]) -> Published:
             (current[chapter],) = read_assignment(folder, [chapter], register).chapters
     for chapter, results in current.items():  # a roster may change any week's results
         outputs.withdraw(chapter, facts(results))
-    outputs.withdraw(TERM, term_facts(folder))
+    outputs.withdraw(TERM, term_facts(folder, register))
     marks = [folder.results(*group) / "grades.csv" for group in groups]
     marks = [outputs.moved.get(path, path) for path in marks]
     asked = Assignment([current[chapter] for chapter in chapters])
@@ -64,22 +65,54 @@ def publish(folder: ClassFolder, chapters: Sequence[str]) -> Published:
 
 
 def facts(results: ChapterResults) -> dict[str, str]:
-    """Digests of what an export may say: each work's mark, all the marks, and all the pages."""
+    """Digests of what an export may say: each work's mark, whose it is, and the same for all."""
     marks, pages, arrivals = {}, [], dict[str, str]()
+    owners, questions = {}, {}
     for row in results.rows:
         if row.work.student:
             marks[f"mark of {row.work.student}"] = digest(repr((row.status, row.total)))
             arrivals |= dict.fromkeys(map(arrival_of, row.people), "yes")
             shown = row.work.digest, row.work.given_to, row.marks, row.comments, row.adjustments
             pages.append((row.work.student, repr(shown)))
+            questions[row.work.student] = row.marks
+    for student, row in results.by_student.items():
+        if row.work.student:
+            owners[source_of(student)] = digest(row.work.student)
     every_mark = repr((sorted(marks.items()), results.maximum))
     wholes = {"marks": digest(every_mark), "pages": digest(every_mark + repr(sorted(pages)))}
-    return marks | arrivals | wholes
+    wholes["owners"] = digest(repr(sorted(owners.items())))
+    wholes["questions"] = digest(repr(sorted(questions.items())))
+    wholes["maximum"] = number(results.maximum)
+    return marks | arrivals | owners | wholes
+
+
+def chosen_facts(results: ChapterResults, names: Iterable[str]) -> dict[str, str]:
+    """Those on which one export rests. It stays valid whatever happens to the rest."""
+    every = facts(results)
+    return {name: every.get(name, "") for name in sorted(names)}
+
+
+def term_facts(folder: ClassFolder, register: Register) -> dict[str, str]:
+    """What the term's sheet rests on besides the chapters: added marks, weights and rosters."""
+    files = [*sorted(folder.added_marks.glob("*.json")), *filter(Path.exists, [folder.term])]
+    gone, students = leavers(register), []
+    for student in register.listed:
+        groups = [line.group for line in student.entries if line.group]
+        students.append((student.name, student.ids, groups, student in gone))
+    return {
+        "files": digest(b"".join(path.read_bytes() for path in files)),
+        "students": digest(repr(sorted(students))),
+    }
+
+
+def source_of(student: Student) -> str:
+    """The name of the fact that says which work gives a student their mark."""
+    return f"source of {absent_id(student.entries[0])}"
 
 
 def arrival_of(student: Student) -> str:
     """The name of the fact that a student on a roster has any work, or an adjustment."""
-    return f"work of {absent_id(student.lines[min(student.lines)])}"
+    return f"work of {absent_id(student.entries[0])}"
 
 
 def write_pages(folder: ClassFolder, outputs: Outputs, assignment: Assignment) -> Path:

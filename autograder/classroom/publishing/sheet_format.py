@@ -55,7 +55,7 @@ class RowKey(NamedTuple):
     @classmethod
     def of(cls, chapter: str, row: StudentResult, question: Question | None = None) -> "RowKey":
         work, done = row.work, row.work.outcome
-        student = work.student or absent_id(next(iter(row.students[0].lines.values())))
+        student = work.student or absent_id(row.students[0].entries[0])
         name = name_digest(row.name)
         if question:
             # A tested answer may depend on any cell, and a written one on the student's numbers.
@@ -81,7 +81,7 @@ class FilledRow(NamedTuple):
 
 
 def absent_id(line: Person) -> str:
-    """For a student on a roster who has handed nothing in, and so has no id of nbgrader's."""
+    """For a student who has handed nothing in, and so has no id of nbgrader's."""
     return f"absent-{_digest((line.name, line.ids or line.account or ()))}"
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.quizzes.record import QuizRecord
 from autograder.classroom.results.assignment import read_register
+from autograder.classroom.students.changes import leavers
 from autograder.classroom.students.class_lists import Person, id_key, read_roster
 from autograder.classroom.students.register import Register
 
@@ -18,22 +19,32 @@ class Candidate(NamedTuple):
     seed: str  # their paper is drawn from it, so it must be the same in every version
 
 
-def candidates(folder: ClassFolder, class_list: Path | None, record: QuizRecord) -> list[Candidate]:
+def candidates(
+    folder: ClassFolder, class_list: Path | None, record: QuizRecord
+) -> tuple[list[Candidate], list[str]]:
     """Those on the list given now, or else on the quiz's own list, or else on the class's.
 
-    In `record`, whoever had a paper under another id or name gets the one that they have now.
+    Also names those who have left the class. One who has a paper already may have sat it, and
+    keeps it. In `record`, whoever had a paper under another id or name gets the one of today.
     """
-    register = read_register(folder)
+    register, gone = read_register(folder), set[int]()
     if class_list:
         lines = read_roster(class_list)
     elif record.students:
         lines = [Person(name, (known,) if known else ()) for known, name in record.students]
     else:
         lines = [Person(one.name, tuple(one.ids)) for one in register.listed]
+        left = leavers(register)
+        gone = {number for number, one in enumerate(register.listed) if one in left}
     _rename(record, _new_owners(register, lines, record))
-    return [
-        Candidate("".join(line.ids[:1]), line.name, _seed(record, _owner(line))) for line in lines
-    ]
+    with_paper = {id_key(owner) for owners in record.listed.values() for owner in owners}
+    found, left_out = [], []
+    for number, line in enumerate(lines):
+        if number in gone and id_key(_owner(line)) not in with_paper:
+            left_out.append(line.label)
+        else:
+            found.append(Candidate("".join(line.ids[:1]), line.name, _seed(record, _owner(line))))
+    return found, left_out
 
 
 def _owner(line: Person) -> str:

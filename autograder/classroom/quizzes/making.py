@@ -25,7 +25,7 @@ from autograder.classroom.quizzes.choosing import (
 from autograder.classroom.quizzes.papers import Paper
 from autograder.classroom.quizzes.record import RECORD, QuizRecord, digest, read_record
 from autograder.classroom.quizzes.saving import save
-from autograder.classroom.tables import csv_file
+from autograder.classroom.tables import csv_file, lists
 from fa_teach.files.atomic import write
 from fa_teach.language import ENGLISH, in_language
 from fa_teach.validation.errors import InputError
@@ -33,6 +33,7 @@ from fa_teach.validation.errors import InputError
 FOLDER, SECRET = "quizzes", "quiz-secret.txt"
 MOST_DRAWN = 100_000  # questions in one quiz, on paper and in the platforms' files together
 SPARE, WITHOUT_ROSTER = 2, 30  # papers with no name
+NO_PAPER = "No paper, since they are no longer on the roster (--roster says who gets one)"
 _NAMED_BY_LETTER = re.compile(r"^[A-F]$|\w [A-F]\b")  # "C" or "Form C", but not "A low score"
 
 
@@ -52,7 +53,7 @@ def make_quiz(
         out = _place(root, name)
         before = read_record(out)
         chosen = _choice(before, class_bank(root), chapters, names)
-        students = candidates(folder, class_list, before)
+        students, gone = candidates(folder, class_list, before)
         now = QuizRecord(
             [family.name for family in chosen],
             before.variants if variants is None else variants,
@@ -81,6 +82,7 @@ def make_quiz(
         return out, [
             f"Questions: {len(chosen)}, each in {now.variants} variants for Moodle and Canvas.",
             f"Papers: {len(students)} with a name, and {unnamed} without.",
+            *lists({NO_PAPER: gone}),
             *_confusing_letters(pools),
             *save(out, files, named, before, now),
         ]

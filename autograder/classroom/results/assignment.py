@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from autograder.classroom.folder import ClassFolder, short_name
@@ -11,6 +12,7 @@ from autograder.classroom.results.chapter import read_results
 from autograder.classroom.results.sharing import share_again
 from autograder.classroom.results.student_result import ChapterResults, Status, StudentResult
 from autograder.classroom.students import rosters
+from autograder.classroom.students.claims import claims
 from autograder.classroom.students.register import Register
 from autograder.classroom.students.student import Student
 from autograder.notebooks import masters
@@ -118,6 +120,7 @@ def read_register(folder: ClassFolder, extra: rosters.Roster | None = None) -> R
 
 def read_assignment(folder: ClassFolder, chapters: Sequence[str], register: Register) -> Assignment:
     found = []
+    unlisted = cache(lambda chapter: _unlisted_owners(register, chapter))
     for chapter in chapters:
         if not register.works.get(chapter):
             raise InputError(f"{chapter} has not been graded yet. Run `fa-grade grade` first.")
@@ -128,8 +131,16 @@ def read_assignment(folder: ClassFolder, chapters: Sequence[str], register: Regi
                     f"The master of {chapter} has changed since it was graded. "
                     f"Run `fa-grade grade CLASS {chapter}` first."
                 )
-            found.append(read_results(book, master, register))
+            others = set(folder.assignment(chapter)) - {chapter}
+            expected = {student for other in others for student in unlisted(other)}
+            found.append(read_results(book, master, register, expected))
     for chapter, row in share_again(found):
         with Gradebook(folder, chapter) as book:
             book.save([row.work])
     return Assignment(found)
+
+
+def _unlisted_owners(register: Register, chapter: str) -> list[Student]:
+    """Those on no roster whose work on this chapter counts. They owe the rest of its assignment."""
+    counting = (one for one in claims(register, chapter) if not (one.holds or one.work.ignored))
+    return [student for claim in counting for student in claim.students if not student.is_listed]

@@ -1,6 +1,7 @@
 """Read a chapter's results: the gradebook's marks, joined to the files and the register."""
 
 from collections import Counter
+from collections.abc import Set
 
 from nbformat import NotebookNode
 
@@ -19,13 +20,19 @@ from autograder.classroom.results.student_result import (
 from autograder.classroom.students.claims import Claim, claims
 from autograder.classroom.students.holds import Cause, Hold
 from autograder.classroom.students.register import Register
+from autograder.classroom.students.student import Student
 from autograder.classroom.tables import number
 from autograder.notebooks import masters
 from fa_teach.language import tr_later
 
 
-def read_results(book: Gradebook, master: NotebookNode, register: Register) -> ChapterResults:
-    """Marks that were changed in formgrader enter the history here, when they are first seen."""
+def read_results(
+    book: Gradebook, master: NotebookNode, register: Register, unlisted: Set[Student] = frozenset()
+) -> ChapterResults:
+    """Marks that were changed in formgrader enter the history here, when they are first seen.
+
+    Everybody on a roster gets a row even without work, and so do the `unlisted`.
+    """
     chapter, grades, comments, penalties = book.chapter, book.grades(), book.comments(), book.late()
     questions, digest = masters.questions(master), masters.digest(master)
     asks_id = masters.ID_CELL in masters.cells_by_id(master)
@@ -54,7 +61,7 @@ def read_results(book: Gradebook, master: NotebookNode, register: Register) -> C
     present = {student for claim in found for student in claim.students}
     for student in register.directory.students:
         expected = not student.is_anonymous or register.line(student, chapter)
-        if student.is_listed and expected and student not in present:
+        if (student.is_listed or student in unlisted) and expected and student not in present:
             rows.append(StudentResult(Work("", student.name), (student,)))
     _tell_namesakes_apart(rows)
     rows.sort(key=lambda row: (row.name.casefold(), row.work.student))
@@ -145,4 +152,4 @@ def _tell_namesakes_apart(rows: list[StudentResult]) -> None:
     for index, row in enumerate(rows):
         row.has_namesake = shown[row.name] > 1
         if not row.work.student and listed[row.work.name] > 1:
-            row.work.name += f"_{row.people[0].id or index}"
+            row.work.name += f"_{row.students[0].id or index}"

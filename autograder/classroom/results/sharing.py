@@ -35,9 +35,9 @@ def shares(
 
 
 def worth_of_work(parts: Sequence[tuple[ChapterResults, StudentResult]]) -> dict[str, float]:
-    """The points of the chapters that were handed in, or of all if none was."""
-    handed_in = [(results, row) for results, row in parts if row.work.files]
-    return {results.chapter: results.maximum for results, _ in handed_in or parts}
+    """The points of the chapters that can bear a share, or of all if none can."""
+    bearing = [(results, row) for results, row in parts if _can_bear(row)]
+    return {results.chapter: results.maximum for results, _ in bearing or parts}
 
 
 def share_again(chapters: Sequence[ChapterResults]) -> Iterator[tuple[str, StudentResult]]:
@@ -58,31 +58,43 @@ def share_again(chapters: Sequence[ChapterResults]) -> Iterator[tuple[str, Stude
 
 
 def _share_for_one(parts: Sequence[tuple[ChapterResults, StudentResult]]) -> None:
-    room = {results.chapter: _room(row) for results, row in parts}
+    """A bonus comes first, since it makes room for a penalty."""
+    maximum = sum(results.maximum for results, _ in parts)
     shared = {one.undivided for _, row in parts for one in row.adjustments if one.among}
-    for whole in sorted(shared, key=lambda one: list(AdjustmentKind).index(one.kind)):
+    lowering = {one for one in shared if change_of_mark([one], maximum) < 0}
+    order = list(AdjustmentKind)
+    waiting = sorted(shared, key=lambda one: (one in lowering, order.index(one.kind)))
+    while waiting:
+        room = {results.chapter: _room(row, waiting) for results, row in parts}
+        whole = waiting.pop(0)
         own = [(results, row) for results, row in parts if _has(row, whole)]
         if short_name(sorted(results.chapter for results, _ in own)) != whole.among:
             continue  # only some of its chapters are here, so each keeps its share
-        worth = worth_of_work(own)
-        lowers = change_of_mark([whole], sum(worth.values())) < 0
-        found = shares(whole.points, worth, room if lowers else None)
+        found = shares(whole.points, worth_of_work(own), room if whole in lowering else None)
         for results, row in own:
             share = found.get(results.chapter, 0.0)
             row.adjustments = [
                 replace(one, points=share) if one.undivided == whole else one
                 for one in row.adjustments
             ]
-            if lowers:
-                room[results.chapter] = max(room[results.chapter] - share, 0)
 
 
 def _has(row: StudentResult, whole: Adjustment) -> bool:
     return any(one.undivided == whole for one in row.adjustments)
 
 
-def _room(row: StudentResult) -> float:
-    """How many points the chapter can lose. An excused one takes its share away with it."""
+def _can_bear(row: StudentResult) -> bool:
+    """An excused chapter takes its share away with it, since the rest are scaled up."""
+    if row.status is Status.EXCUSED:
+        return True
+    is_void = row.status is Status.SET_ASIDE or row.has(AdjustmentKind.ZERO)
+    return bool(row.work.files) and not is_void
+
+
+def _room(row: StudentResult, waiting: Sequence[Adjustment]) -> float:
+    """How many points the chapter can lose, after every adjustment but those still to be shared."""
     if row.status is Status.EXCUSED:
         return inf
-    return 0.0 if row.has(AdjustmentKind.ZERO) else row.earned + row.extra_credit
+    settled = [one for one in row.adjustments if one.undivided not in waiting]
+    earned = row.earned + row.extra_credit
+    return max(earned + change_of_mark(settled, earned), 0.0)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from autograder.classroom.records.work import Work
+from autograder.classroom.records.work import AdjustmentKind, Work
 from autograder.classroom.students.class_lists import id_key
 from autograder.classroom.students.directory import Directory, listed, some
 from autograder.classroom.students.holds import Cause, Hold, owner_key
@@ -110,7 +110,10 @@ def _hold_second_works(claims: list[Claim]) -> None:
             claimants[student].append(claim)
     for student, everyone in claimants.items():
         everyone.sort(key=lambda claim: claim.work.is_placeholder)
-        live = [claim for claim in everyone if not claim.work.ignored] or everyone[:1]
+        live = [one for one in everyone if not (one.work.ignored or one.work.is_placeholder)]
+        live = live or everyone[:1]
+        if all(claim.is_group for claim in live):  # a group's row cannot excuse one member
+            live = [claim for claim in everyone if _is_excuse(claim.work)][:1] or live
         rivals = [claim for claim in live if claim.work.counted] or live[:1]
         if len(rivals) > 1:
             rivals = _hold_rivals(student, rivals)
@@ -118,6 +121,11 @@ def _hold_second_works(claims: list[Claim]) -> None:
             if not any(claim is rival for rival in rivals):
                 claim.students = tuple(other for other in claim.students if other is not student)
                 claim.displaced = not claim.students
+
+
+def _is_excuse(work: Work) -> bool:
+    kinds = (one.kind for one in work.adjustments_in_force)
+    return work.is_placeholder and AdjustmentKind.EXCUSED in kinds
 
 
 def _hold_rivals(student: Student, rivals: list[Claim]) -> list[Claim]:

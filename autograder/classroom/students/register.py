@@ -84,9 +84,12 @@ class Register:
             return []  # `7.ipynb` is student 7's, not group 7's
         return [[student.current for student in members] for members in groups]
 
-    def members(self, name: str) -> list[Student]:
-        """Of the latest group that has this name, unless several sections have one."""
-        for chapter in [*reversed(self.works), ""]:
+    def members(self, name: str, graded: Sequence[str]) -> list[Student]:
+        """Of the latest group that has this name, unless several sections have one.
+
+        The groups of the `graded` chapters come first, since later weeks may use the names again.
+        """
+        for chapter in [*reversed(graded), *reversed(self.works), ""]:
             if groups := self.groups(chapter, Work("", name)):
                 return groups[0] if len(groups) == 1 else []
         return []
@@ -95,6 +98,12 @@ class Register:
         """Whether one roster is a new edition of another: it has most of the same students."""
         before = self._merging.on(earlier)
         return later > earlier and 2 * len(before & self._merging.on(later)) > len(before)
+
+    def overlapping(self, roster: Roster) -> set[int]:
+        """The rosters that have most of this one's students, or most of whose students it has."""
+        own = set(self.on(roster))
+        others = enumerate(map(self._merging.on, range(len(self.rosters))))
+        return {n for n, other in others if 2 * len(own & other) > min(len(own), len(other))}
 
     def find(self, line: Person) -> list[Student]:
         """Whom a line in a sheet of marks may mean."""

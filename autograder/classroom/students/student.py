@@ -61,6 +61,14 @@ class Student:
         return Person(self.name, (self.id,) if self.id else ()).label
 
     @property
+    def entries(self) -> list[Person]:
+        """Their lines, oldest first. For somebody on no roster, one is made from their work."""
+        if self.lines:
+            return [self.lines[roster_index] for roster_index in sorted(self.lines)]
+        senders = (work.sender for works in self.sent.values() for work in works)
+        return [Person(next(senders, self.name), (self.id,) if self.id else ())]
+
+    @property
     def chapters(self) -> set[str]:
         """Those for which they have handed in something that is not set aside."""
         sent = self.sent.items()

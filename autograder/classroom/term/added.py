@@ -6,7 +6,8 @@ later roster can still find the owner of a line.
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +15,8 @@ from typing import NamedTuple
 
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.opening import open_class
-from autograder.classroom.outputs import TERM, Outputs, term_facts
+from autograder.classroom.outputs import TERM, Outputs
+from autograder.classroom.publishing.pages import term_facts
 from autograder.classroom.results.assignment import read_register
 from autograder.classroom.results.student_result import Status
 from autograder.classroom.students.class_lists import Person
@@ -48,6 +50,7 @@ PASSED_OVER = "Passed over, since a newer sheet has replaced them (correct that 
 UNDECIDED = "Undecided, until you add a sheet with one line for the student, and their id"
 REMOVED = "Removed, since the file no longer gives them"
 KEPT = "Kept from an earlier file of this name (to remove a mark, write `absent`)"
+MENDED = "Removed, since this sheet gives the same marks to students of the class"
 STRANGERS = "On no roster, and kept in rows of their own"
 
 
@@ -56,6 +59,9 @@ class _Sheet(NamedTuple):
     when: str
     out_of: float
     lines: list[tuple[Person, Value]]
+    graded: Sequence[
+        str
+    ] = ()  # when the name was first used: its lines mean those chapters' groups
 
 
 class _Given(NamedTuple):
@@ -71,6 +77,7 @@ class AddedMarks:
     out_of: float
     marks: dict[Student, Value] = field(default_factory=dict)
     told: dict[str, list[str]] = field(default_factory=dict)  # what the latest sheet did
+    has_strangers: bool = False  # whether any line fits nobody in a class that is known
 
 
 def add_marks(
@@ -87,20 +94,32 @@ def add_marks(
                 raise
             found = read_marks(path, name, column, sheets[-1].out_of)
         when = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
-        sheets.append(_Sheet(str(path.resolve()), when, found.out_of, found.lines))
         register = read_register(folder)
+        graded = next((sheet.graded for sheet in sheets if sheet.graded), list(register.works))
+        sheets.append(_Sheet(str(path.resolve()), when, found.out_of, found.lines, graded))
         everybody = register.listed
         added = _resolve(name, sheets, register)
         stored = [sheet._asdict() for sheet in sheets]
         write(folder.added_marks / f"{name}.json", json.dumps(stored, ensure_ascii=False))
         outputs = Outputs(folder)
-        outputs.withdraw(TERM, term_facts(folder))
+        outputs.withdraw(TERM, term_facts(folder, register))
     lacking = [student.label for student in everybody if student not in added.marks]
     count = sum(isinstance(value, float) for value in added.marks.values())
     return [
         *lists(added.told | {f"No mark yet for {name}, which counts as missing": lacking}),
+        *how_to_remove(folder, [added]),
         *outputs.remarks,
         f"Read {found.heading!r}. {name} now has {count} marks, out of {number(added.out_of)}.",
+    ]
+
+
+def how_to_remove(folder: ClassFolder, marks: Sequence[AddedMarks]) -> list[str]:
+    """The way out of lines that were a mistake, for each name that has any which fit nobody."""
+    return [
+        f"If a line of {one.name} that fits nobody is a mistake, delete "
+        f"{folder.added_marks / one.name}.json, and add the right sheets again."
+        for one in marks
+        if one.has_strangers
     ]
 
 
@@ -137,14 +156,48 @@ def _load(folder: ClassFolder, name: str) -> list[_Sheet]:
 def _resolve(name: str, sheets: list[_Sheet], register: Register) -> AddedMarks:
     added = AddedMarks(name, sheets[-1].out_of)
     given: dict[Student, list[_Given]] = defaultdict(list)  # from the oldest to the newest
+    earlier: list[dict[Student, list[Value]]] = []
     for sheet in sheets:
         added.told = defaultdict(list)
         values = _by_student(sheet, register, added)
         _drop_what_has_gone(given, values, sheet.source, added)
+        for before in earlier:
+            for student in _mended(before, values):
+                if removed := given.pop(student, None):
+                    added.told[MENDED].append(f"{student.label}: {_text(removed[-1].value)}")
+        earlier.append(values)
         for student, own in values.items():
             _give(student, _Given(_one_value(own), sheet.source), given[student], added)
     added.marks = {student: own[-1].value for student, own in given.items() if own}
+    if not all(map(_is_stranger, register.directory.students)):
+        added.has_strangers = any(map(_is_stranger, added.marks))
     return added
+
+
+def _is_stranger(student: Student) -> bool:
+    """Whether only a sheet of marks knows of them."""
+    return not (student.is_listed or any(student.sent.values()))
+
+
+def _mended(before: dict[Student, list[Value]], now: dict[Student, list[Value]]) -> list[Student]:
+    """The strangers in an earlier sheet who were students under a garbled name or a wrong id.
+
+    Either the new sheet is the earlier one again, with their marks beside other students, or it
+    has the same name with the same mark.
+    """
+    marked = {student for student, own in before.items() if own[0] not in _DOUBTS}
+    lost = {student: before[student] for student in marked - now.keys()}
+    found = {one: own for one, own in now.items() if one not in marked and not _is_stranger(one)}
+    strangers = [student for student in before if student in lost and _is_stranger(student)]
+    old_marks = Counter(value for own in lost.values() for value in own)
+    new_marks = Counter(value for own in found.values() for value in own)
+    if len(strangers) == len(lost) and len(marked) > 1 and old_marks == new_marks:
+        return strangers
+    return [
+        stranger
+        for stranger in strangers
+        if any(stranger.names & one.names and lost[stranger] == own for one, own in found.items())
+    ]
 
 
 def _by_student(sheet: _Sheet, register: Register, added: AddedMarks) -> dict[Student, list[Value]]:
@@ -155,7 +208,7 @@ def _by_student(sheet: _Sheet, register: Register, added: AddedMarks) -> dict[St
             continue
         if isinstance(value, int | float):
             value = round(value * added.out_of / sheet.out_of, 6)
-        members = [] if person.ids else register.members(person.name)
+        members = [] if person.ids else register.members(person.name, sheet.graded)
         students = members or register.find(person)
         if len(students) > 1 and not members:
             doubts |= dict.fromkeys(students, UNCLEAR)

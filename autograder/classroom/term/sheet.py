@@ -6,8 +6,8 @@ from pathlib import Path
 
 from autograder.classroom.exporting.export import Exported, Listed
 from autograder.classroom.opening import open_class
-from autograder.classroom.outputs import TERM, Outputs, term_facts
-from autograder.classroom.publishing.pages import facts, publish
+from autograder.classroom.outputs import TERM, Outputs
+from autograder.classroom.publishing.pages import chosen_facts, publish, term_facts
 from autograder.classroom.results.assignment import Assignment, read_register
 from autograder.classroom.results.student_result import Status
 from autograder.classroom.students.changes import leavers
@@ -60,12 +60,14 @@ def export_plain(
         for note in (LEFT, UNLISTED):
             named = [student.label for student in students if notes.get(student) == note]
             remarks += lists({f"In the sheet, but {note}": named})
+        remarks += added.how_to_remove(folder, others)
 
         said = {name: {"marks": ""} for name in every}
-        said |= {one.chapter: {"marks": facts(one)["marks"]} for one in chapters.chapters}
-        said |= {} if chapter else {TERM: term_facts(folder)}
+        used = ["marks", "owners", *(["questions"] if plan else [])]
+        said |= {one.chapter: chosen_facts(one, used) for one in chapters.chapters}
+        said |= {} if chapter else {TERM: term_facts(folder, register)}
         outputs, content = Outputs(folder), table_for(path, [headings, *table.values()])
-        path = outputs.write(path, content, None if out else said, is_upload=False)
+        path = outputs.write(path, content, said)
     return Exported(path, [*run.remarks, *remarks, *outputs.remarks])
 
 

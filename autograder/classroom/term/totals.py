@@ -120,7 +120,7 @@ def _is_unread(results: ChapterResults) -> bool:
     return not has_begun and any(map(results.waiting_for, written))
 
 
-def _share_of_kind(assignment: Assignment, parts: Sequence[Part], item: Item) -> float:
+def _share_of_kind(assignment: Assignment, parts: Sequence[Part], item: Item) -> Share:
     """Of the written questions, or of the others. Both kinds bear their share of an adjustment."""
     worth = {one: sum(q.points for q in _questions(one, item)) for one in assignment.chapters}
     if not sum(worth.values()):
@@ -132,4 +132,4 @@ def _share_of_kind(assignment: Assignment, parts: Sequence[Part], item: Item) ->
         elif row.total is not None and not row.has(AdjustmentKind.ZERO):
             points = sum(row.marks.get(one.name) or 0 for one in _questions(results, item))
             earned += max(points + row.adjusted_by * worth[results] / results.maximum, 0)
-    return earned / sum(worth.values()) if sum(worth.values()) else 0.0
+    return earned / sum(worth.values()) if sum(worth.values()) else Status.EXCUSED
