@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
+from fa_teach.algebra.matrices import ZERO
+from fa_teach.correlations import Correlations
 from fa_teach.language import listed, sentences, tr, tr_count
 from fa_teach.validation.advice import option
 from fa_teach.validation.errors import InputError
@@ -60,6 +62,19 @@ def check_gaps(X: pd.DataFrame, rule: str) -> None:
                 "again with {option}.",
                 deletion=deletion(X, rule),
                 p=p,
+                option=option("missing", "fiml"),
+            )
+        )
+
+
+def check_pairwise(C: Correlations) -> None:
+    """Refuse correlations that contradict each other, because each pair has rows of its own."""
+    if C.problem and C.eigenvalues.min() < -ZERO:
+        raise InputError(
+            tr(
+                "Pairwise deletion took each correlation from different rows, and no data could "
+                "have them all: the matrix is not positive definite. To estimate them together, "
+                "run again with {option}.",
                 option=option("missing", "fiml"),
             )
         )

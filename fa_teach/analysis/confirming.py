@@ -46,11 +46,12 @@ def written_model(model: Written | Path) -> Written:
 def fit_model(sample: Observations, written: Written, options: Options) -> ConfirmatoryModel:
     """Each factor points the way of most of its variables, once the reversals are made.
 
-    Those are the user's, unless the model has its own.
+    Those are the user's, unless the model has its own. After a split, the first half set them.
     """
     spec = read(written, sample.directions.index)
-    turned = [i for i, name in enumerate(spec.variables) if sample.directions[name] < 0]
-    spec = replace(spec, reversed=spec.reversed or turned)
+    if not (spec.reversed or options.split):
+        turned = [i for i, name in enumerate(spec.variables) if sample.directions[name] < 0]
+        spec = replace(spec, reversed=turned)
     data = sample.pearson if sample.data is None else sample.data.dropna(how="all")
     with collected_warnings():  # lost rows are among the report's own concerns
         return fa.cfa(data, spec, options.estimator, options.missing)

@@ -10,8 +10,10 @@ import pandas as pd
 from tqdm import tqdm
 
 import fa_teach as fa
+from fa_teach.analysis.causes import check_pairwise
 from fa_teach.analysis.options import Options
 from fa_teach.analysis.sample import Observations, collected_warnings
+from fa_teach.analysis.scales import has_general_factor
 from fa_teach.correlations.ordinal import BOUND, MAX_ITEMS
 from fa_teach.diagnostics import KMO, LikelihoodTest, SphericityTest
 from fa_teach.language import tr, tr_count
@@ -56,6 +58,8 @@ class Exploration:
 
 def explore(sample: Observations, options: Options) -> Exploration:
     pearson, X = sample.pearson, sample.data
+    if sample.rule == "pairwise" and sample.has_gaps:
+        check_pairwise(pearson)
     size = max(len(pearson.names) ** 3, 0 if X is None else X.size)
     quietly: dict = {"leave": False, "disable": size < LONG_WORK}
     bar = tqdm(desc=tr("Correlating"), total=3, bar_format="{desc} {bar:20} {n}/{total}", **quietly)
@@ -72,7 +76,7 @@ def explore(sample: Observations, options: Options) -> Exploration:
         choice = parallel = None
         if pearson.n_obs:
             choice = fa.choose_factors(
-                X if ordinal else pearson, ordinal=ordinal, missing=options.gaps
+                X if ordinal else pearson, ordinal=ordinal, missing=sample.rule
             )
             parallel = fa.parallel_analysis(pearson, progress=partial(tqdm, **quietly))
         kmo, bartlett = if_possible(fa.kmo, pearson), if_possible(fa.bartlett_test, pearson)
@@ -84,6 +88,8 @@ def explore(sample: Observations, options: Options) -> Exploration:
         model = fa.fit(C, m, method, _rotation(options), stopping=stopping)
         if options.rank or sample.directions.min() < 0:
             model = _pointed(model, sample.directions)
+        if has_general_factor(model) and not options.rank:  # so that an item has one key
+            model = _pointed(model, np.sign(model.loadings.iloc[:, 0]))
     if options.names:
         model = _named(model, list(options.names))
     velicer = fa.map_test(pearson)
@@ -102,10 +108,10 @@ def _polychoric(sample: Observations, options: Options) -> tuple[fa.Correlations
     pearson = sample.pearson
     estimate = partial(fa.polychoric, pearson if sample.data is None else sample.data)
     with collected_warnings():  # each is dealt with here
-        C = estimate(options.gaps)
+        C = estimate(sample.rule)
         R = C.matrix
         if (extreme := abs(R) >= BOUND).to_numpy().sum() > len(R):  # pushed there by empty cells
-            R = R.mask(extreme, estimate(options.gaps, correction=0.5).matrix)
+            R = R.mask(extreme, estimate(sample.rule, correction=0.5).matrix)
             C = C.with_matrix(R)
     if C.eigenvalues.min() >= NEARLY_SINGULAR:
         return C, False

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import fa_teach as fa
-from fa_teach.analysis.scales import BELONGS, main_loadings
+from fa_teach.analysis.scales import BELONGS, has_general_factor, main_loadings, own_loadings
 from fa_teach.confirmatory.names import loosely
 from fa_teach.confirmatory.syntax import Specification
 from fa_teach.presentation.blocks import printable
@@ -14,11 +14,7 @@ from fa_teach.presentation.blocks import printable
 
 def members(model: fa.FactorModel) -> dict[str, list[Hashable]]:
     """Each variable goes to the factor of its largest loading. A factor needs two or more."""
-    A = model.loadings
-    main = main_loadings(A)
-    if _has_general_factor(model):
-        main = main_loadings(A.iloc[:, 1:]).reindex(columns=A.columns)
-        main.iloc[:, 0] = A.iloc[:, 0]
+    main = own_loadings(model)
     found = {str(name): list(column.index[column != 0]) for name, column in main.items()}
     return {name: items for name, items in found.items() if len(items) > 1}
 
@@ -49,21 +45,20 @@ def pointed_alike(spec: Specification, model: fa.FactorModel) -> Specification:
 
 def _lines(model: fa.FactorModel) -> Iterator[str]:
     found, variables = members(model), model.loadings.index
-    yield f"# Each variable is on the factor of its largest loading, if that is {BELONGS} or more."
+    yield f"# Each variable is on the factor of its largest loading, if that is {BELONGS} or more"
+    yield "# in size and the factor has another variable."
+    if has_general_factor(model):
+        yield "# The first factor is apart from that rule: it is general, and has them all."
     yield "# Test this model on other cases than those that suggested it."
     taken, names = set(map(loosely, variables)), []
     for factor, items in found.items():
         names.append(_as_a_name(factor, taken))
         taken.add(loosely(names[-1]))
         yield f"{names[-1]} =~ {' + '.join(map(str, items))}"
-    if _has_general_factor(model):
+    if has_general_factor(model):
         yield from (f"{f} ~~ 0*{g}" for f, g in combinations(names, 2))
     used = {item for items in found.values() for item in items}
     yield from (f"# Left out: {name}" for name in variables if name not in used)
-
-
-def _has_general_factor(model: fa.FactorModel) -> bool:
-    return model.rotation == "bifactor" and model.n_factors > 1
 
 
 def _as_a_name(factor: str, taken: set[str]) -> str:

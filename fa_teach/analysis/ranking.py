@@ -71,6 +71,7 @@ def rank_cases(
     textbook = B @ w.to_numpy()  # b = Bw
     b, upset = fair(textbook)
     others = [fair(B @ other)[0] for other in _other_weights(w, divided)]
+    others = [other for other in others if other.any()]  # with no weight, every case would be first
     ranks = _ranks(Z @ np.transpose([b, *others, np.ones(len(b))]))
 
     table = pd.DataFrame({"composite": Z @ b, "rank": ranks[0]})

@@ -54,7 +54,8 @@ class Reported(Findings, Displayed):
 
         file = self.options.file
         name = name or (file.stem if file else None)
-        return save(self.report, self.scores, self.suggested_model, Path(folder).expanduser(), name)
+        folder, explored = Path(folder).expanduser(), self.options.model is None
+        return save(self.report, self.scores, self.suggested_model, folder, name, explored)
 
 
 class Analysis(Reported, ExploratoryFindings):

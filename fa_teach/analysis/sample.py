@@ -44,10 +44,16 @@ class Observations:
     stated: Collection[Hashable] = ()  # the variables whose direction the user gave
     analysed: Array | None = None  # for each row of `data`, whether it is used
     answered: int = 0  # the rows that are neither blank nor dropped
+    rule: str = "fiml"  # how `pearson` dealt with gaps
 
     @property
     def ratings(self) -> bool:
         return self.selection.scale is not None
+
+    @property
+    def cases(self) -> int | None:
+        """How many are analysed. Under pairwise deletion, `n` is only the fewest for a pair."""
+        return self.n if self.analysed is None else int(self.analysed.sum())
 
     @property
     def has_gaps(self) -> bool:
@@ -103,11 +109,12 @@ def describe(selection: Selection, options: Options) -> Observations:
                 C = _correlations(X[~dropped], selection, options)
                 if rows > p >= kept:
                     raise InputError(tr("That is too few for {p} variables.", p=p))
-        used = usable_rows(X, options.gaps)[0].to_numpy()
-    n = len(used) if options.gaps == "fiml" else C.n_obs
+        rule = _rule_followed(X, C, options.gaps)
+        used = usable_rows(X, rule)[0].to_numpy()
+    n = len(used) if rule == "fiml" else C.n_obs
     present = X.notna().to_numpy()
     answered = present.any(axis=1)
-    analysed = present.all(axis=1) if options.gaps == "listwise" else answered
+    analysed = present.all(axis=1) if rule == "listwise" else answered
     items = pd.DataFrame([_distribution(x[analysed]) for x in X.to_numpy().T], C.index)
     items.insert(1, "missing", answered.sum() - present.sum(axis=0))
     return Observations(
@@ -123,7 +130,15 @@ def describe(selection: Selection, options: Options) -> Observations:
         stated=list(C.index[reversed_ | higher]),
         analysed=analysed,
         answered=int(answered.sum()),
+        rule=rule,
     )
+
+
+def _rule_followed(X: pd.DataFrame, C: Correlations, asked: str) -> str:
+    """Rows with gaps are deleted after all if some columns are exactly dependent."""
+    if asked == "fiml" and C.problem and C.n_obs == len(X.dropna()) < len(X.dropna(how="all")):
+        return "listwise"
+    return asked
 
 
 def _correlations(X: pd.DataFrame, selection: Selection, options: Options) -> Correlations:

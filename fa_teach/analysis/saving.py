@@ -24,17 +24,18 @@ def save(
     model: str | None,
     folder: Path,
     name: str | None,
+    explored: bool,
 ) -> list[Path]:
     """Files of the given name hold the latest analysis, and those they displace go to `earlier`.
 
     Without a name, they are numbered. Saving the same analysis again replaces nothing, so that
-    edits to its Word file survive. Only a new model displaces a model file, since that may be
+    edits to its Word file survive. Only an exploration displaces a model file, since that may be
     what this analysis has confirmed.
     """
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
         new = _write(report, scores, model, Path(scratch))
-        endings = [*ENDINGS, MODEL] if model else ENDINGS
+        endings = [*ENDINGS, MODEL] if explored else ENDINGS
         stems = [name] if name else _numbered("analysis")
         places = (_files(folder, stem, endings) for stem in stems)
         files = next(old for old in places if name or _unused(old) or _same(old, new))

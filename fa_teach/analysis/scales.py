@@ -35,10 +35,23 @@ def main_loadings(loadings: pd.DataFrame, least: float = BELONGS) -> pd.DataFram
     return loadings.where(largest & (size >= least), 0)
 
 
-def factor_scales(sample: Observations, loadings: pd.DataFrame) -> dict[str, Reliability]:
-    """A scale for each exploratory factor that is the main one of two or more variables."""
+def has_general_factor(model: fa.FactorModel) -> bool:
+    """A bifactor rotation puts it first."""
+    return model.rotation == "bifactor" and model.n_factors > 1
+
+
+def own_loadings(model: fa.FactorModel) -> pd.DataFrame:
+    """The main loadings. A general factor has every variable, and competes with no other."""
+    A = model.loadings
+    if has_general_factor(model):
+        return A.iloc[:, :1].join(main_loadings(A.iloc[:, 1:]))
+    return main_loadings(A)
+
+
+def factor_scales(sample: Observations, model: fa.FactorModel) -> dict[str, Reliability]:
+    """A scale for each exploratory factor that has two or more variables of its own."""
     found = {}
-    for name, signs in np.sign(main_loadings(loadings)).items():
+    for name, signs in np.sign(own_loadings(model)).items():
         if len(w := _weights(sample, signs)) > 1:
             found[str(name)] = reliability(sample, signs, one_factor_omega(sample.pearson, w))
     return found
@@ -52,6 +65,16 @@ def overall_scale(
         return None
     signs = np.sign(main_loadings(loadings, least=0).sum(axis=1)).replace(0, 1)
     return reliability(sample, signs, np.nan)
+
+
+def correlations_of_parts(
+    sample: Observations, total: Reliability, scales: dict[str, Reliability]
+) -> pd.DataFrame:
+    """Between the sums of each scale's items, as they are keyed in the total."""
+    w = _weights(sample, total.items["reversed"].map({True: -1, False: 1}))
+    W = pd.DataFrame({name: w * w.index.isin(s.items.index) for name, s in scales.items()})
+    S = W.T @ sample.pearson.matrix @ W
+    return S / np.sqrt(np.outer(np.diag(S), np.diag(S)))
 
 
 def _weights(sample: Observations, signs: pd.Series) -> pd.Series:

@@ -137,7 +137,7 @@ def _exploratory(sample: Observations, options: Options) -> Analysis:
             factors = [division.factor for division in divided if division.reversible]
             ranking = rank_cases(model, X, sample.directions, options.scoring, factors)
             scores = pd.concat([scores, ranking.table], axis=1)
-    scales = factor_scales(sample, model.loadings)
+    scales = factor_scales(sample, model)
     return Analysis(
         **vars(found), options=options, sample=sample, scales=scales, scores=scores, ranking=ranking
     )

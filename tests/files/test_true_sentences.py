@@ -38,7 +38,7 @@ def generated(seed):
     turned = ["x2"] if k > 3 and rng.random() < 0.4 else []
     X[turned] *= -1
     if rng.random() < 0.6:
-        X = (1.2 * X + 4).round().clip(1, 7)
+        X = (1.2 * X + 4).round().clip(1, 7) / (2 if seed % 3 == 2 else 1)
     if has["careless"]:
         X.iloc[-3:] = X.iloc[:3].to_numpy()
     if has["gaps"]:
@@ -110,6 +110,13 @@ def check_the_counts(text, X, options, result):
         assert number("(?:retained|model had) # factor", text) == result.scores.shape[1]
 
 
+def check_the_ranges(X, result):
+    for table in (block for block in result.report if isinstance(block, Table)):
+        if table.title == "Distributions of the variables":
+            used = X[result.sample.analysed]
+            assert np.allclose(table.values[["lowest", "highest"]].T, [used.min(), used.max()])
+
+
 def thesis_text(report):
     for block in for_a_thesis(report):
         match block:
@@ -134,6 +141,7 @@ def test_every_sentence_is_true(seed):
     text = " ".join(thesis_text(report))
     assert not re.search(r"--\w|\w=|[Cc]hapter|[Ll]esson|\b[Yy]our?\b|\bnan\b", text)
     check_the_counts(text, X[result.sample.pearson.index], options, result)
+    check_the_ranges(X[result.sample.pearson.index], result)
     if any(
         not s.items["reversed"].eq(s.items.index.isin(turned)).all() for s in result.scales.values()
     ):
@@ -171,6 +179,11 @@ ONE_GAP_EACH = RATINGS.mask((ROW[:, None] % 8 == np.arange(8)) & (ROW[:, None] >
             RATINGS.assign(x1=RATINGS.x1[5:], x8=np.where(ROW < 5, 2, 3)),
             {"missing": "listwise", "keep": "x8"},
             "Listwise deletion .* 85 rows of 90. There is no variance in x8",
+        ),
+        (
+            fa.simulate([0.9] * 12, 40).mask(np.random.default_rng(0).random((40, 12)) < 0.4),
+            {"missing": "pairwise"},
+            "Pairwise deletion took each correlation from different rows.*fiml",
         ),
         (RATINGS, {"na_values": [2, 3, 4]}, "Values read as missing at your request"),
         (
@@ -345,3 +358,85 @@ def test_a_gap_in_a_variable_that_is_not_scored_is_no_gap_in_a_score():
 def test_no_case_is_named_for_a_gap_of_no_ranks():
     X = drawn([[0.9]] * 3, n=12) + 5 * np.arange(12)[:, None]
     assert "None of these choices changes a rank" in all_words(analyze(X, 1, rank=True))
+
+
+def table_of(result, title):
+    return next(b for b in result.report if isinstance(b, Table) and b.title == title)
+
+
+def test_leaving_out_the_only_factor_does_not_make_every_case_first():
+    X = drawn([[0.85]] * 4, n=31) * [1, 1, -1, -1]
+    result = analyze(X, 1, rank=True, higher=list(X))
+    assert (result.scores["best rank"] == 1).sum() <= 3  # one for each choice of weights
+    assert "they also cover turning it round" in all_words(result)
+
+
+def test_ratings_in_half_points_keep_their_ends():
+    table = table_of(analyze(RATINGS / 2), "Distributions of the variables").values
+    assert (table["lowest"].min(), table["highest"].max()) == (0.5, 2.5)
+
+
+def test_rows_that_a_dependent_column_has_cost_are_not_said_to_be_used():
+    X = drawn(TWO, n=60).assign(x9=lambda X: 100 - X.x1 - X.x5)
+    X.iloc[:15, 2] = np.nan
+    text = all_words(analyze(X, rank=True, higher=list(X)))
+    assert "(45 cases)" in text and "Listwise deletion of missing values left 45 cases" in text
+    assert "cost 25% of the rows" in text and not re.search("EM algorithm|fiml", text)
+
+
+def test_pairwise_deletion_does_not_give_the_smallest_pair_as_the_sample():
+    text = all_words(analyze(ONE_GAP_EACH, spss=True, missing="pairwise"))
+    assert "With 90 cases" in text and "N = 68 or more for each pair" in text
+
+
+def test_a_copied_item_is_not_mistaken_for_a_shortage_of_rows():
+    X = (drawn(TWO, n=3000) + 2).round().clip(1, 3).assign(x9=lambda X: X.x1)
+    text = all_words(analyze(X, 2, "principal_component", keep=["x9"]))
+    assert "would suit these ratings, but the correlation matrix has no inverse" in text
+
+
+def test_reversing_items_that_were_already_recoded_turns_no_factor_in_the_second_half():
+    X = drawn(TWO * np.c_[[0.7, 0.7, 1.1, 1.1, 1, 1, 1, 1]])
+    result = analyze(X, 2, split=True, reverse=["x1", "x2"])
+    first, second = result.exploration.model, result.confirmation.model
+    assert (first.loadings * second.loadings >= 0).all(axis=None)
+
+
+BIFACTOR = np.c_[
+    np.tile([0.55, 0.75, 0.7, 0.8], 3), np.kron(np.eye(3), np.c_[[0.7, 0.5, 0.55, 0.45]])
+]
+
+
+def test_the_scales_of_a_bifactor_solution_are_those_of_its_model():
+    result = analyze(exactly(BIFACTOR), 4, rotation="bifactor")
+    assert [len(scale.items) for scale in result.scales.values()] == [12, 4, 4, 4]
+    assert not re.search("loads on both|held uncorrelated", all_words(result))
+
+
+def test_a_group_factor_points_one_way_in_both_halves():
+    X = drawn(BIFACTOR, 0, n=2000) * ([-1] * 4 + [1] * 8)
+    result = analyze(X, 4, rotation="bifactor", split=True)
+    first, second = result.exploration.model, result.confirmation.model
+    assert ((first.loadings * second.loadings).sum() > 0).all()
+    assert "The general factor, F1, was exempt" in all_words(result)
+
+
+def test_scales_that_cancel_are_named_though_the_rotation_holds_them_uncorrelated():
+    assert "cancel in a total (F1 with F2)" in all_words(analyze(drawn(TWO, -0.5), spss=True))
+
+
+def test_an_item_that_was_given_no_direction_is_not_said_to_contradict_one():
+    text = all_words(analyze(drawn(TWO) * ([-1, -1] + [1] * 6), reverse=["x1"]))
+    assert re.search(r"x2: it loads negatively on F., but you did not reverse it", text)
+
+
+def test_the_contributions_in_an_oblique_composite_are_in_a_table():
+    result = analyze(drawn(TWO, 0.5, n=60), 2, rotation="oblimin", rank=True, spss=True)
+    first, second = table_of(result, "Variance explained by each factor").values["contribution"]
+    assert f"({first:.3f} F1 + {second:.3f} F2)" in all_words(result)
+
+
+def test_an_exploration_without_a_model_leaves_no_earlier_model_beside_its_report(tmp_path):
+    (tmp_path / "a-model.txt").write_text("F1 =~ x1 + x2 + x3")
+    analyze(exactly([[0.25]] * 4), 1).save(tmp_path, "a")
+    assert [path.parent.name for path in tmp_path.rglob("a-model.txt")] == ["earlier"]

@@ -141,6 +141,8 @@ def _exploration(a: ExploratoryFindings) -> Iterator[Block]:
         yield from _section(
             tr_later("Loadings and communalities"), factors.loadings(a), on_loadings
         )
+    weighted_otherwise = a.ranking and a.model.oblique  # than by SPSS's sums, which overlap
+    if not a.options.spss or weighted_otherwise:
         yield from _section(tr_later("Variance explained"), factors.variance(a.model), _see("03"))
     yield from _section(tr_later("Residuals"), factors.residuals(a), _see("04", "06"))
     yield from _section(tr_later("Reliability of the scales"), reliability.scales(a), _see("14"))
@@ -176,7 +178,7 @@ def _what_was_found(a: ExploratoryFindings) -> str:
 
 
 def _size(a: Findings) -> str:
-    n = a.sample.n if a.sample.analysed is None else int(a.sample.analysed.sum())
+    n = a.sample.cases
     variables = tr("{p} variables", p=len(a.sample.directions))
     return with_aside(variables, count_of_cases(n)) if n else variables
 

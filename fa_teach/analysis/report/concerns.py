@@ -15,6 +15,7 @@ from fa_teach.analysis.report.phrases import clauses, with_aside
 from fa_teach.analysis.report.ranks import obstacles
 from fa_teach.analysis.report.reliability import LEAST_RELIABILITY
 from fa_teach.analysis.sample import collected_warnings
+from fa_teach.analysis.scales import has_general_factor
 from fa_teach.correlations.rows import MOSTLY
 from fa_teach.language import listed, tr
 from fa_teach.presentation.blocks import Alarm
@@ -60,7 +61,7 @@ def about_the_rows(a: Findings) -> Iterator[Alarm]:
 
 
 def about_the_size(a: Findings) -> Iterator[Alarm]:
-    if (n := a.sample.n) and n < 100:
+    if (n := a.sample.cases) and n < 100:
         yield Alarm(
             tr("With {n} cases, another sample could give quite different loadings.", n=n),
             tr("Bootstrap intervals show how different (chapter 11)."),
@@ -72,18 +73,22 @@ def _about_the_gaps(a: Findings) -> Iterator[Alarm]:
         return
     gaps, rows = items["missing"], a.sample.answered
     worst = listed(with_aside(name, f"{k:,}") for name, k in gaps[gaps > 0].nlargest(3).items())
-    if a.options.gaps == "listwise" and (lost := 1 - a.sample.n / rows) > MANY_GAPS:
+    if a.sample.rule == "listwise" and (lost := 1 - a.sample.n / rows) > MANY_GAPS:
+        if a.options.gaps == "listwise":
+            advice = tr(
+                "Deleting so many can bias the result. To use every answer, run again with "
+                "{option}.",
+                option=option("missing", "fiml"),
+            )
+        else:
+            advice = tr("They are deleted because a column is an exact combination of others.")
         yield Alarm(
             tr(
                 "Missing values cost {lost:.0%} of the rows. Gaps are commonest in {worst}.",
                 lost=lost,
                 worst=worst,
             ),
-            tr(
-                "Deleting so many can bias the result. To use every answer, run again with "
-                "{option}.",
-                option=option("missing", "fiml"),
-            ),
+            advice,
         )
     elif sparse := list(gaps.index[gaps > MOSTLY * rows]):
         yield Alarm(
@@ -149,13 +154,14 @@ def _about_the_correlations(a: ExploratoryFindings) -> Iterator[Alarm]:
 
 def _about_the_factors(a: ExploratoryFindings) -> Iterator[Alarm]:
     model = a.model
-    held_apart = model.n_factors > 1 and not model.oblique and not a.options.rank
+    by_design = a.options.rank or has_general_factor(model)
+    held_apart = model.n_factors > 1 and not model.oblique and not by_design
     oblique = if_possible(model.rotate, "oblimin") if held_apart else None
     if oblique and (largest := np.abs(np.triu(oblique.phi, 1)).max()) >= CORRELATED:
         yield Alarm(
             tr(
                 "The factors were held uncorrelated, but under an oblique rotation two of them "
-                "correlate at {largest:.2f}.",
+                "correlate at {largest:.2f} in size.",
                 largest=largest,
             ),
             tr(

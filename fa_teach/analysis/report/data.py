@@ -148,7 +148,8 @@ def distributions(sample: Observations, **more: pd.Series) -> Iterator[Block]:
     )
     table = sample.items.drop(columns="distinct")
     ends = table[["lowest", "highest"]]
-    ends = ends.astype(int) if sample.ratings else ends
+    if sample.ratings and (ends % 1 == 0).all(axis=None):
+        ends = ends.astype(int)
     notes = [tr("Kurtosis is 0 for a normal variable.")]
     if sample.analysed is not None and sample.analysed.sum() < sample.answered:
         notes.append(tr("Cases with a missing value were deleted before the rest was computed."))
@@ -160,7 +161,8 @@ def distributions(sample: Observations, **more: pd.Series) -> Iterator[Block]:
         return
     if sample.ratings:
         yield tr(
-            "No row gives one answer throughout, or repeats another, beyond what chance explains."
+            "No complete row gives one answer throughout, or repeats another, beyond what "
+            "chance explains."
         )
     else:
-        yield tr("No row repeats another, beyond what chance explains.")
+        yield tr("No complete row repeats another, beyond what chance explains.")

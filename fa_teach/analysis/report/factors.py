@@ -11,6 +11,7 @@ from fa_teach.analysis.ranking import SALIENT
 from fa_teach.analysis.report.fit import fit_of
 from fa_teach.analysis.report.phrases import count_of_factors, headed, in_series, signed
 from fa_teach.analysis.scales import Reliability
+from fa_teach.correlations.ordinal import MAX_ITEMS
 from fa_teach.extraction import METHODS
 from fa_teach.language import listed, sentences, tr
 from fa_teach.presentation.blocks import Aside, Block, Figure, Points, Table
@@ -72,9 +73,14 @@ def _kind_of_correlations(a: ExploratoryFindings) -> str:
     if a.sample.data is None:
         return tr("Correlations: those of your matrix.")
     if coarseness and not asked:
+        if len(a.sample.directions) > MAX_ITEMS:
+            why = tr("they are limited to {most} items", most=MAX_ITEMS)
+        elif a.sample.pearson.problem:
+            why = tr("the correlation matrix has no inverse")
+        else:
+            why = tr("their matrix is far from valid, as when the rows are few for so many items")
         return tr(
-            "Correlations: Pearson. Polychoric ones would suit these ratings, but there are "
-            "too few rows for so many items to estimate them well."
+            "Correlations: Pearson. Polychoric ones would suit these ratings, but {why}.", why=why
         )
     return tr("Correlations: Pearson, so the variables' units do not matter (chapter 02).")
 

@@ -81,7 +81,7 @@ def the_sample(a: Findings, analysis: str) -> Iterator[str]:
 
 
 def listwise_deletion(a: Findings) -> Iterator[str]:
-    if a.sample.has_gaps and a.options.gaps == "listwise":
+    if a.sample.has_gaps and a.sample.rule == "listwise":
         yield tr("Listwise deletion of missing values left {n:,} cases.", n=a.sample.n)
 
 
@@ -89,9 +89,9 @@ def _the_gaps(a: ExploratoryFindings) -> Iterator[str]:
     if not a.sample.has_gaps:
         return
     n, effective = a.sample.n, a.sample.pearson.n_obs
-    if a.options.gaps == "listwise":
+    if a.sample.rule == "listwise":
         yield from listwise_deletion(a)
-    elif a.options.gaps == "pairwise":
+    elif a.sample.rule == "pairwise":
         yield tr(
             "Missing values were deleted pairwise, leaving at least {n:,} cases for each pair.", n=n
         )
@@ -165,7 +165,7 @@ def _the_number(a: ExploratoryFindings) -> str:
     factors = count_of_factors(m)
     if a.options.factors == "kaiser" and m == kaiser:
         return tr(
-            "We retained {factors}, those with eigenvalues above 1: {evidence}.",
+            "We retained {factors}, one for each eigenvalue above 1: {evidence}.",
             factors=factors,
             evidence=evidence,
         )

@@ -269,7 +269,14 @@ def _the_ranks(a: ExploratoryFindings, ranking: Ranking) -> Iterator[Block]:
         tr("A case's best and worst rank are taken over {choices}.", choices=listed(choices)),
     ]
     for division in _divisions(a):
-        if division.reversible:
+        if division.reversible and len(factors) == 1:
+            parts.append(
+                tr(
+                    "Since {factor} points both ways, they also cover turning it round.",
+                    factor=division.factor,
+                )
+            )
+        elif division.reversible:
             parts.append(
                 tr(
                     "Since {factor} points both ways, they also cover leaving it out and turning "

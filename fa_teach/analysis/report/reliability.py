@@ -8,7 +8,7 @@ from fa_teach.analysis.findings import ExploratoryFindings, Findings
 from fa_teach.analysis.ranking import SALIENT
 from fa_teach.analysis.report.phrases import clauses, from_to, headed, with_aside
 from fa_teach.analysis.sample import VERY_SKEWED
-from fa_teach.analysis.scales import BELONGS, Interval
+from fa_teach.analysis.scales import BELONGS, Interval, has_general_factor
 from fa_teach.language import sentences, tr
 from fa_teach.presentation.blocks import Block, Points, Table
 
@@ -66,9 +66,9 @@ def interval(ends: Interval) -> str:
 
 def item_faults(a: ExploratoryFindings) -> dict[Hashable, list[str]]:
     """The reasons to reconsider each variable that has any."""
-    A, h2 = a.model.loadings, a.model.communalities
+    A = a.model.loadings
     faults = {
-        name: [*_weak_loadings(A.loc[name], h2[name]), *_other_faults(a, name, A.loc[name])]
+        name: [*_weak_loadings(a, name, A.loc[name]), *_other_faults(a, name, A.loc[name])]
         for name in A.index
     }
     return {name: found for name, found in faults.items() if found}
@@ -76,7 +76,7 @@ def item_faults(a: ExploratoryFindings) -> dict[Hashable, list[str]]:
 
 def doubtful_items(a: ExploratoryFindings) -> Iterator[Block]:
     if not (faults := item_faults(a)):
-        yield tr("None: each has one clear loading, and none weakens its scale.")
+        yield tr("None: each loads clearly, and none notably weakens its scale.")
         return
     yield Points(
         [
@@ -91,21 +91,23 @@ def doubtful_items(a: ExploratoryFindings) -> Iterator[Block]:
     )
 
 
-def _weak_loadings(row: pd.Series, communality: float) -> Iterator[str]:
+def _weak_loadings(a: ExploratoryFindings, name: Hashable, row: pd.Series) -> Iterator[str]:
     size = row.abs().sort_values(ascending=False).round(3)
     if size.iloc[0] < SALIENT:
         largest = size.iloc[0]
-        if row.abs().max() < BELONGS:
+        if row.abs().max() < BELONGS and not has_general_factor(a.model):
             yield tr(
                 "its largest loading is only {largest:.3f} in size, so it is in no scale",
                 largest=largest,
             )
         else:
             yield tr("its largest loading is only {largest:.3f} in size", largest=largest)
+    if has_general_factor(a.model):  # on which every variable is meant to load as well
+        size = size.drop(row.index[0])
     if len(size) > 1 and size.iloc[1] >= BELONGS:
-        first, second = (with_aside(name, f"{row[name]:.2f}") for name in size.index[:2])
+        first, second = (with_aside(factor, f"{row[factor]:.2f}") for factor in size.index[:2])
         yield tr("it loads on both {first} and {second}", first=first, second=second)
-    if communality < 0.2:
+    if (communality := a.model.communalities[name]) < 0.2:
         yield tr(
             "the factors explain only {communality:.0%} of its variance", communality=communality
         )
@@ -131,7 +133,11 @@ def _other_faults(a: ExploratoryFindings, name: Hashable, row: pd.Series) -> Ite
             alpha=scale.alpha,
             without=without,
         )
-    if directions.min() < 0 and item["reversed"] != (directions[name] < 0):
+    if directions.min() > 0 or item["reversed"] == (directions[name] < 0):
+        return
+    if item["reversed"]:
+        yield tr("it loads negatively on {factor}, but you did not reverse it", factor=factor)
+    else:
         yield tr(
             "its loading on {factor} has the opposite sign to the direction that you gave it",
             factor=factor,

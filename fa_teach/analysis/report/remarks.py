@@ -8,14 +8,17 @@ import pandas as pd
 
 from fa_teach.analysis.findings import ConfirmatoryFindings, ExploratoryFindings, Findings
 from fa_teach.analysis.report import fit
-from fa_teach.analysis.report.concerns import CORRELATED, warns_of_misfit
+from fa_teach.analysis.report.concerns import warns_of_misfit
 from fa_teach.analysis.report.confirmation import NOTABLE_INDEX, notable_indices
 from fa_teach.analysis.report.factors import LARGE_RESIDUAL
 from fa_teach.analysis.report.phrases import pair
 from fa_teach.analysis.report.reliability import LEAST_RELIABILITY, item_faults
 from fa_teach.analysis.sample import SKEWED, Observations
+from fa_teach.analysis.scales import correlations_of_parts
 from fa_teach.diagnostics import LikelihoodTest
 from fa_teach.language import listed, tr, tr_count
+
+OPPOSED = -0.15  # two sums that correlate so far below zero lower the alpha of their total clearly
 
 
 def exploratory_remarks(a: ExploratoryFindings) -> Iterator[str]:
@@ -28,7 +31,7 @@ def exploratory_remarks(a: ExploratoryFindings) -> Iterator[str]:
         yield from _the_indices(a.test)
     if not warns_of_misfit(a):
         yield from _the_residuals(a.model.residuals)
-    yield from _the_total(a, a.model.phi)
+    yield from _the_total(a)
     yield from _the_skew(a.sample)
 
 
@@ -43,7 +46,7 @@ def confirmatory_remarks(a: ConfirmatoryFindings) -> Iterator[str]:
             )
         if not list(fit.concerns(a.model.test)):
             yield from _the_residuals(a.model.residuals)
-    yield from _the_total(a, a.model.phi)
+    yield from _the_total(a)
     yield from _the_skew(a.sample)
 
 
@@ -66,14 +69,13 @@ def _the_residuals(residuals: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _the_total(a: Findings, phi: pd.DataFrame) -> Iterator[str]:
+def _the_total(a: Findings) -> Iterator[str]:
     if not a.overall or round(a.overall.alpha, 3) >= LEAST_RELIABILITY:
         return
-    opposed = [pair(f, g) for f, g in combinations(phi, 2) if phi.loc[f, g] <= -CORRELATED]
-    by_general_factor = isinstance(a, ConfirmatoryFindings) and a.validity.general
-    if opposed and not by_general_factor:
+    R = correlations_of_parts(a.sample, a.overall, a.scales)
+    if opposed := [pair(f, g) for f, g in combinations(R, 2) if R.loc[f, g] <= OPPOSED]:
         yield tr(
-            "Alpha is only {alpha:.3f} for all the items together, partly because factors that "
+            "Alpha is only {alpha:.3f} for all the items together, partly because scales that "
             "correlate negatively cancel in a total ({pairs}).",
             alpha=a.overall.alpha,
             pairs=listed(opposed, 3),

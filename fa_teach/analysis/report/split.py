@@ -7,7 +7,7 @@ from fa_teach.analysis.findings import SplitFindings
 from fa_teach.analysis.report import concerns, fit, methods, model_concerns, model_methods
 from fa_teach.analysis.report.phrases import labelled, with_aside
 from fa_teach.analysis.report.remarks import confirmatory_remarks, exploratory_remarks
-from fa_teach.analysis.scales import BELONGS
+from fa_teach.analysis.scales import BELONGS, has_general_factor
 from fa_teach.language import sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Alarm, Block, Figure, Heading, Statement, Table
 
@@ -106,6 +106,11 @@ def paragraphs(a: SplitFindings) -> Iterator[Block]:
             belongs=BELONGS,
         )
     ]
+    if has_general_factor(first.model):
+        general = first.model.loadings.columns[0]
+        parts.append(
+            tr("The general factor, {name}, was exempt, and had every variable.", name=general)
+        )
     if unused := list(
         a.sample.directions.index.difference(second.model.loadings.index, sort=False)
     ):

@@ -55,10 +55,16 @@ def correlations(a: ExploratoryFindings) -> Iterator[Block]:
         labels = [f"{k}. {name}" for k, name in zip(numbers, R, strict=True)]
         R = pd.DataFrame(R.to_numpy(), labels, numbers)
     kind = tr("Polychoric correlations") if a.polychoric else tr("Pearson correlations")
+    if a.sample.data is None:
+        note = ""
+    elif a.sample.n == a.sample.cases:
+        note = tr("{kind}; N = {n:,}.", kind=kind, n=a.sample.n)
+    else:
+        note = tr("{kind}; N = {n:,} or more for each pair.", kind=kind, n=a.sample.n)
     yield Table(
         R.where(np.tri(len(R), dtype=bool)),
         tr("Correlation matrix"),
-        "" if a.sample.data is None else tr("{kind}; N = {n:,}.", kind=kind, n=a.sample.n),
+        note,
         shaded=R.columns,
         exact=R.columns,
     )
@@ -107,7 +113,7 @@ def total_variance(a: ExploratoryFindings) -> Iterator[Block]:
     table = table.set_axis(headings, axis=1).rename_axis(tr(_terms(model).noun))
     yield tr(
         "The first block is of all the components of the correlation matrix, and the second "
-        "is of the factors that were kept. Rotation shares their variance out differently."
+        "is of the factors that were kept. Any rotation shares their variance out differently."
     )
     yield Table(
         table, tr("Total variance explained"), note, exact=headings, spanners=list(spanners)
