@@ -36,8 +36,8 @@ class KMO(Displayed):
 
     @property
     def band(self) -> str:
-        """Kaiser's word for the overall value."""
-        return next(word for word, low in BANDS.items() if round(self.overall, 9) >= low)
+        """Kaiser's word for the overall value, as it is printed."""
+        return next(word for word, low in BANDS.items() if round(self.overall, 3) >= low)
 
     def _parts(self) -> Iterator[Part]:
         yield tr("KMO = {kmo:.3f} ({band}).", kmo=self.overall, band=tr(self.band))

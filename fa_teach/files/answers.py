@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
+import numpy as np
+
 from fa_teach.files.cells import quoted, tidy
 from fa_teach.files.numbers import Column, is_missing, is_text, plain
 from fa_teach.language import listed, tr
@@ -11,9 +13,15 @@ from fa_teach.validation.advice import option
 
 FEWEST_ITEMS = 3  # it takes three to identify a factor
 MOST_CELLS = 30  # a column with more different cells than this is no rating
+SAMPLE = 3_000  # rows enough to judge by
+BEYOND_CHANCE = 2  # standard deviations
+ROUNDING = 1e-9  # with three points, either way round gives the same correlations but for this
 LABELLED = re.compile(
     r"\(?(-?\d\d?) ?(?:[-=:.、)] ?\(?|(?=分\b))([^\W\d].*?)\)?|(\D+) ?\((-?\d\d?)\)"
 )
+BESIDE = re.compile(
+    r"(-?\d\d?) ?(\D+)|(\D+?) ?(-?\d\d?)"
+)  # a number and words, with no sign between
 DEGREES = [  # from the weakest up
     "slightly|a little|mildly|有点|有些|稍微",
     "somewhat|moderately|tend to|mostly|比较|较|基本",
@@ -31,7 +39,7 @@ AGREEMENT = [
     *(f"({degree}) ?({YES})|({YES}) ({degree})" for degree in DEGREES),
 ]
 FREQUENCY = [  # a scale has a pattern for each rank, from the lowest up
-    "never|not at all|从不|从来不|从未|(从来)?没有",
+    "never|none|not at all|从不|从来不|从未|(从来)?没有",
     "almost never|very rarely|几乎不|几乎没有|极少",
     "rarely|seldom|很少|较少",
     "occasionally|偶尔",
@@ -44,7 +52,7 @@ FREQUENCY = [  # a scale has a pattern for each rank, from the lowest up
     "always|all( of)? the time|总是|一直",
 ]
 INTENSITY = [
-    "(very slightly or )?not at all|完全不|完全没有|没有",
+    "(very slightly or )?not at all|none|完全不|完全没有|没有",
     "a little( bit)?|slightly|有一点|很轻",
     "somewhat",
     "moderately|中等",
@@ -58,14 +66,35 @@ YES_OR_NO = ["no|false|否", "yes|true|是"]
 
 def rank(answer: str, scale: list[str]) -> int | None:
     """Where an answer stands among all the wordings of a scale."""
-    words = re.sub(r"^[a-g][.、] ?|[.。]$", "", tidy(plain(answer)).casefold())
+    words = _bare(answer)
     return next((k for k, wording in enumerate(scale) if re.fullmatch(wording, words)), None)
+
+
+def _bare(answer: str) -> str:
+    """'agree', for 'D. Agree.'."""
+    return re.sub(r"^[a-g][.、] ?|[.。]$", "", tidy(plain(answer)).casefold())
+
+
+def _tied(words: set[str]) -> set[str]:
+    """Those of one column's answers that share a rank, as 'Neutral' and 'Not sure' do.
+
+    One question offers both, so they differ, but their order is not known.
+    """
+    scale, by_rank = _scale_of(words, list(SCALES)), defaultdict(set)
+    for word in words:
+        by_rank[rank(word, scale)].add(word)
+    by_rank.pop(None, None)
+    return set().union(*(same for same in by_rank.values() if len(set(map(_bare, same))) > 1))
 
 
 def point(answer: str) -> str | None:
     """The number in '5 = Every day' or 'Every day (5)'. It is blank for '9 = Don't know'."""
-    if match := LABELLED.fullmatch(tidy(plain(answer))):
+    text = tidy(plain(answer))
+    if match := LABELLED.fullmatch(text):
         return "" if is_missing(match[2] or match[3]) else match[1] or match[4]
+    match = BESIDE.fullmatch(text)  # '5 Always' is a point of a scale, but '5 years' is not
+    if match and any(rank(match[2] or match[3], scale) is not None for scale in SCALES):
+        return match[1] or match[4]
     return None
 
 
@@ -78,7 +107,16 @@ def _few_words(columns: Mapping[str, object]) -> dict[str, set[str]]:
     texts = {n: c for n, c in columns.items() if isinstance(c, Column) and c.has_text}
     few = {n: c for n, c in texts.items() if len(c.shapes) <= MOST_CELLS}
     cells = {n: found for n, c in few.items() if len(found := set(c.cells())) <= MOST_CELLS}
-    return {name: set(filter(is_text, found)) for name, found in cells.items()}
+    return {name: _words_among(found) for name, found in cells.items()}
+
+
+def _words_among(cells: set[str]) -> set[str]:
+    """'None' is usually a gap, but beside 'A little' or 'Often' it is the lowest answer."""
+    words = set(filter(is_text, cells))
+    amounts = FREQUENCY, INTENSITY
+    if any(rank(word, scale) is not None for word in words for scale in amounts):
+        words |= {cell for cell in cells if _bare(cell) == "none"}
+    return words
 
 
 def code_answers(columns: dict[str, Column], width: int, notes: list[str]) -> dict[str, Column]:
@@ -108,7 +146,7 @@ def code_answers(columns: dict[str, Column], width: int, notes: list[str]) -> di
                 key = ", ".join(f"{number} = {shown[number]}" for number in sorted(shown))
                 notes.append(tr("Read answers in words as numbers: {key}.", key=key))
     # A column with a word of no known place stays in words, and is not half read.
-    whole = (name for name in words if words[name] <= codes[name].keys())
+    whole = [name for name in words if words[name] <= codes[name].keys() - _tied(words[name])]
     return {name: columns[name].replace(codes[name]) for name in whole}
 
 
@@ -119,7 +157,8 @@ def unknown_answers(columns: Mapping[str, object], unread: Collection[str]) -> s
     if not rated:
         return None
     offered = sorted(set().union(*(words[name] for name in rated)))
-    unknown = [word for word in offered if not is_answer(word)] or offered
+    tied = set().union(*(_tied(words[name]) for name in rated))
+    unknown = [word for word in offered if word in tied or not is_answer(word)] or offered
     return tr(
         "The answers in {rated} look like ratings, but the place of {words} on the scale is not "
         "known. Correct any misspelling, or replace the words by numbers. Only if a word "
@@ -155,7 +194,35 @@ def _number_the_words(
         cells = {cell for name in names for cell in columns[name].cells()}
         typed_numbers = {int(cell) for cell in cells if cell.strip().isdecimal()}
         numbers = _number_the_ranks(offered, typed_numbers)
-        yield names, {word: numbers[k] for word, k in sorted(ranks.items()) if k in numbers}
+        coding = {word: numbers[k] for word, k in sorted(ranks.items()) if k in numbers}
+        if typed_numbers:
+            coding = _right_way_round(coding, [columns[name] for name in names])
+        yield names, coding
+
+
+def _right_way_round(upwards: dict[str, int], columns: list[Column]) -> dict[str, int]:
+    """The words' numbers in 'Never, 2, 3, 4, Always' or its mirror image, or none if in doubt.
+
+    Only the data can tell which it is. With its ends swapped, a rating is out of order, and so
+    correlates less with the others.
+    """
+    points = sorted(set(upwards.values()))
+    mirrored = dict(zip(points, reversed(points), strict=True))
+    downwards = {word: mirrored[number] for word, number in upwards.items()}
+    gain = _coherence(columns, downwards) - _coherence(columns, upwards)
+    if gain < ROUNDING:
+        return upwards
+    return downwards if gain > BEYOND_CHANCE else {}
+
+
+def _coherence(columns: list[Column], numbers: dict[str, int]) -> float:
+    """√(nΣr²) over the pairs of columns, if the words have these numbers. Its SD is about 1."""
+    import pandas as pd  # here, so that grading a class need not wait for it
+
+    table = pd.DataFrame([column.cells()[:SAMPLE] for column in columns]).T
+    X = table.map(lambda cell: numbers.get(cell, cell)).apply(pd.to_numeric, errors="coerce")
+    r = np.triu(X.corr().fillna(0), 1)
+    return float(np.sqrt(len(X) * np.sum(r**2)))
 
 
 def _group_by_answers_offered(

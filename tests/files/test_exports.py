@@ -218,6 +218,55 @@ def test_the_design_of_a_study_is_not_among_its_measurements(heading):
     assert list(select(scores.assign(sex=TWO, **{heading: FIVE})).data) == list(scores)
 
 
+@pytest.mark.parametrize(
+    ("offered", "tied"),
+    [
+        ("不符合,不太符合,基本符合,比较符合,非常符合", "'基本符合' and '比较符合'"),
+        ("很不满意,不满意,满意,很满意,非常满意", "'很满意' and '非常满意'"),
+        ("Never,Rarely,Seldom,Often,Always", "'Rarely' and 'Seldom'"),
+    ],
+)
+def test_two_answers_to_one_question_never_get_one_number(offered, tied, tmp_path):
+    X = ITEMS.map(lambda answer: offered.split(",")[int(answer) - 1])
+    with pytest.raises(fa.InputError, match=f"the place of {tied} on the scale"):
+        select(saved(tmp_path, X.to_csv(index=False)))
+
+
+def test_not_sure_beside_a_midpoint_is_not_taken_for_it(tmp_path):
+    offered = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    unsure = np.eye(N, 8, dtype=bool)
+    X = ITEMS.map(lambda answer: offered[int(answer) - 1]).mask(unsure, "Not sure")
+    X.iloc[-1] = X.iloc[-1].str.upper()
+    path = saved(tmp_path, X.to_csv(index=False))
+    with pytest.raises(fa.InputError, match="'Not sure' on the scale"):
+        select(path)
+    np.testing.assert_array_equal(select(path, na_values="Not sure").data, ITEMS.mask(unsure))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        {1: "Strongly disagree", 5: "Strongly agree"},
+        {1: "Strongly agree", 5: "Strongly disagree"},
+        {1: "Always", 3: "Sometimes", 5: "Never"},
+        {1: "1 Strongly agree", 5: "5 Strongly disagree"},
+        {1: "Never\n1", 5: "Always\n5"},
+        {1: "1非常不同意", 5: "5非常同意"},
+        {1: "None", 2: "A little", 3: "Moderately", 4: "A lot", 5: "Extremely"},
+    ],
+)
+def test_words_take_the_numbers_of_their_places_on_the_scale(words, tmp_path):
+    X = ITEMS.astype(int).map(lambda answer: words.get(answer, answer))
+    np.testing.assert_array_equal(select(saved(tmp_path, X.to_csv(index=False))).data, ITEMS)
+
+
+def test_a_header_that_comes_again_or_numbers_the_columns_is_no_case(tmp_path):
+    first, second = (part.astype(int).to_csv(index=False) for part in (ITEMS[:100], ITEMS[100:]))
+    found = select(saved(tmp_path, first.replace("\n", "\n1,2,3,4,5,6,7,8\n", 1) + second))
+    np.testing.assert_array_equal(found.data, ITEMS)
+    assert "row 2 " in found.notes[0] and "row 103 " in found.notes[1]
+
+
 def test_rescaled_ratings_are_ratings():
     found = select((25 * (ITEMS - 1)).assign(spend=FIVE, kids=TWO, ZA0=ITEMS["A0"] / 1.17))
     assert list(found.data) == list(ITEMS) and found.scale == (0, 100)

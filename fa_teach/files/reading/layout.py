@@ -20,6 +20,7 @@ from fa_teach.validation.advice import option
 from fa_teach.validation.errors import InputError
 
 EDGE = 60  # titles and footnotes are looked for within this many rows of each end
+FEWEST_NUMBERED = 7  # in fewer columns, a case could answer 1, 2, 3 and so on
 BATCH_CELLS = 20_000  # held as separate strings at one time, which bounds the memory
 SUMMARY = re.compile(
     r"((grand|sub|overall|national|regional|provincial|weighted|sample)[ -]?)?"
@@ -55,8 +56,11 @@ def find_table(source: Source, header: int | None) -> RawTable:
             tr("The header is one name short, so it was taken to start at column 2.")
         )
     start = below + _first_data_row(coded[below:])
+    if header is None and top[start:] and _numbers_the_columns(top[start]):
+        start += 1
     source.skip(top[below:start], tr("as units or a second header"))
-    body = _without_footer(chain(top[start:], rows), source)
+    body = _without_repeats(chain(top[start:], rows), top[:start], source)
+    body = _without_footer(body, source)
     columns, numbers = _gather(names, body)
     descriptions = source.descriptions or _questions(list(columns), top[below:start])
     return RawTable(columns, numbers, source.typed, descriptions=descriptions)
@@ -165,6 +169,25 @@ def _first_data_row(top: list[Row]) -> int:
         if not (words_over_numbers or dashes_alone):
             return k
     return first
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    """Whether a row counts 1, 2, 3 and so on, as yearbooks do below the header."""
+    numbers = [cell.strip() for cell in row.filled if is_number(cell)]
+    counting = [str(k + 1) for k in range(len(numbers))]
+    return len(numbers) >= FEWEST_NUMBERED and numbers == counting
+
+
+def _without_repeats(rows: Iterator[Row], heading: list[Row], source: Source) -> Iterator[Row]:
+    """Drop the title and the header where they come again, as in two tables pasted together."""
+    worded = [row.cells for row in heading if any(map(is_text, row.cells))]
+    repeats = []
+    for row in rows:
+        if row.cells in worded:
+            repeats.append(row)
+        else:
+            yield row
+    source.skip(repeats, tr("as a repeat of the header"))
 
 
 def _is_footnote(row: Row) -> bool:
