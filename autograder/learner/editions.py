@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_raw_cell
 
 from autograder import engine
 from autograder.learner import reading
-from autograder.notebooks import given_text, masters
-from autograder.notebooks.cells import grade_id, is_answer
+from autograder.notebooks import given_text, masters, written
+from autograder.notebooks.cells import grade_id, is_answer, is_edited_locked
 from autograder.notebooks.rebuilding import rebuild
+from autograder.notebooks.recognising import recognise
 from fa_teach.commands import copies, translations
 from fa_teach.files import atomic
 from fa_teach.language import sentences, tr
@@ -85,24 +87,66 @@ def carry_over(
     """The `new` edition, with the answers and added cells that the grader would find in `theirs`.
 
     Whatever they left as it was in the `original` gives way to the new edition's version. What
-    they typed into one of its texts gets a cell of its own, below that text.
+    they typed into one of its texts gets a cell of its own, below that text. Their version
+    of a locked cell is kept as text: marking never ran it, and it would undo the new one.
     """
     by_name, metadata = {_name(cell): cell for cell in new.cells}, theirs.metadata
     if original:
         given = {(_name(cell), cell.source) for cell in original.cells}
-        metadata = NotebookNode({given_text.STAMP: given_text.stamp(original)})
+        # Their file may be older than the original, if they put back a copy of it.
+        stamps = [given_text.stamp(original), metadata.get(given_text.STAMP, "")]
+        metadata = NotebookNode({given_text.STAMP: " ".join(stamps)})
     else:
         others = {name for name, c in by_name.items() if c.cell_type == "code" and not grade_id(c)}
         given = {(_name(cell), cell.source) for cell in theirs.cells if _name(cell) in others}
     cells = [by_name.get(_name(c)) if (_name(c), c.source) in given else c for c in theirs.cells]
-    kept = NotebookNode(cells=list(filter(None, cells)), metadata=metadata)
-    rebuilt, _ = rebuild(new, kept, gather=False)
+    kept = _notes_apart(list(filter(None, cells)), new)
+    if original:
+        kept = _with_deleted_questions(kept, new, set(map(_name, original.cells)))
+    rebuilt, _ = rebuild(new, NotebookNode(cells=kept, metadata=metadata), gather=False)
     for cell in filter(is_answer, rebuilt.cells):
         blank = by_name[_name(cell)]
         if not cell.source or (cell.cell_type != "code" and engine.is_blank(cell, blank)):
             cell.source = blank.source
+    rebuilt.cells = [
+        new_raw_cell(cell.source, id=cell.id) if is_edited_locked(cell) else cell
+        for cell in rebuilt.cells
+    ]
     rebuilt.metadata = new.metadata
     return rebuilt
+
+
+def _notes_apart(cells: list[NotebookNode], new: NotebookNode) -> list[NotebookNode]:
+    """The cells, with the comments of an answer's spare pieces as cells of the learner's own.
+
+    Of a split or duplicated answer, the grader passes over each piece that has no code of theirs.
+    """
+    cells = list(cells)
+    for answer in filter(is_answer, new.cells):
+        pieces = [index for index, cell in enumerate(cells) if _name(cell) == _name(answer)]
+        spare = [index for index in pieces if engine.is_blank(cells[index], answer)]
+        if pieces and spare == pieces:  # the one with the placeholder stays the answer's cell
+            spare.remove(max(pieces, key=lambda index: "..." in cells[index].source))
+        for index in spare:
+            lines = map(str.strip, cells[index].source.split("\n"))
+            notes = [line for line in lines if line.startswith("#") and line not in answer.source]
+            cells[index] = new_code_cell("\n".join(notes))
+    return cells
+
+
+def _with_deleted_questions(
+    cells: list[NotebookNode], new: NotebookNode, given: set[str]
+) -> list[NotebookNode]:
+    """The cells, with each written question that was deleted put back above all of its answer."""
+    matches, cells = recognise(new.cells, cells), list(cells)
+    for box, question in reversed(list(written.question_ranges(new.cells, matches))):
+        above = [index for index, at in matches.items() if at == question.start]
+        first = question.start + 1
+        if above and first < box and first not in matches.values():
+            deleted = new.cells[first]
+            if deleted.cell_type == "markdown" and _name(deleted) in given:
+                cells.insert(above[0] + 1, deleted)
+    return cells
 
 
 def _name(cell: NotebookNode) -> str:

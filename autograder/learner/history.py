@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.bank.mastery import DAY, Mastery
 from autograder.learner import reading
 from autograder.notebooks.masters import NOTEBOOK
-from fa_teach.commands.copies import ORIGINALS
+from fa_teach.commands.copies import ORIGINALS, typed
 from fa_teach.files.atomic import write
 from fa_teach.language import tr
 
@@ -28,10 +28,14 @@ class History:
         self.refresh()
 
     def refresh(self) -> None:
-        """Another notebook may have added to the file."""
+        """Another notebook may have added to the file, or the learner may have deleted it."""
+        if not self._saving:
+            return
         try:
-            if self._saving and self.path.exists():
+            if self.path.exists():
                 self._read()
+            else:
+                self.standings, self.seen = {}, {}
         except OSError as error:
             self._stop_saving(error.strerror)
 
@@ -97,8 +101,15 @@ def _is_sound(entry: object) -> bool:
 
 
 def chapters_studied(course: Path) -> set[str]:
-    """The numbers of the chapters whose exercises have been run, or whose lesson has been begun."""
-    exercises = course.glob(f"*/{NOTEBOOK}")
-    begun = [path for path in exercises if re.search(rb'"execution_count": *\d', path.read_bytes())]
+    """The numbers of the chapters whose exercises or lesson have been begun."""
+    begun = [path for path in course.glob(f"*/{NOTEBOOK}") if _is_begun(course, path)]
     begun += [path for path in course.glob(f"*/{reading.LESSON}") if reading.state(path.parent)]
     return {path.parent.name.partition("_")[0] for path in begun}
+
+
+def _is_begun(course: Path, exercises: Path) -> bool:
+    """Whether they were run or typed in. A new edition keeps only what was typed."""
+    if re.search(rb'"execution_count": *\d', exercises.read_bytes()):
+        return True
+    theirs, given = typed(exercises), typed(course / ORIGINALS / exercises.relative_to(course))
+    return bool(theirs and given) and theirs != given

@@ -12,8 +12,9 @@ from autograder import engine
 from autograder.checks import checking
 from autograder.learner.saved_marks import score_in_words
 from autograder.notebooks import masters
-from autograder.notebooks.cells import defined, is_answer
+from autograder.notebooks.cells import defined, grade_id, is_answer, is_edited_locked
 from autograder.notebooks.languages import Editions, worded
+from autograder.text.markers import shown as as_shown
 from fa_teach.language import ENGLISH, current, tr
 
 
@@ -139,7 +140,19 @@ def _tried(
 ) -> Iterator[bool]:
     ours, theirs = masters.cells_by_id(master), masters.cells_by_id(rebuilt)
     for question in questions:
-        yield any(not engine.is_blank(theirs[name], ours[name]) for name in question.answer_cells)
+        yield any(
+            not engine.is_blank(theirs[name], ours[name])
+            or _is_answered_below(ours[name], question.name, rebuilt)
+            for name in question.answer_cells
+        )
+
+
+def _is_answered_below(answer: NotebookNode, test: str, rebuilt: NotebookNode) -> bool:
+    """Whether a cell between the answer's own and its test gives the answer's name a value."""
+    names, order = defined(as_shown(answer.source)), list(map(grade_id, rebuilt.cells))
+    between = rebuilt.cells[order.index(grade_id(answer)) + 1 : order.index(test)]
+    run = [cell for cell in between if cell.cell_type == "code" and not is_edited_locked(cell)]
+    return any(names & defined(cell.source) and not engine.is_blank(cell, answer) for cell in run)
 
 
 def _mark(

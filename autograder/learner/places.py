@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder import engine
 from autograder.notebooks import masters
+from fa_teach.commands.copies import ORIGINALS
 from fa_teach.language import tr
 from fa_teach.validation.errors import InputError
 
@@ -15,17 +16,26 @@ def find_course(place: Path) -> Path:
     here = place.resolve()
     around = [here / DEFAULT, here, *here.parents] if here.is_dir() else []
     # Folders of old notebooks have chapters too, but only the course has the glossary.
-    found = [folder for folder in around if masters.chapters(folder)]
+    found = [folder for folder in around if masters.chapters(folder) or _is_copy(folder)]
     found.sort(key=lambda folder: not (folder / "glossary.md").exists())
     if not found:
-        raise InputError(
-            tr(
-                "There are no exercises in {folder}. Run this where you ran `fa-teach start`, "
-                "or name the folder that it made.",
-                folder=here,
-            )
-        )
+        raise no_exercises(here)
     return found[0]
+
+
+def _is_copy(folder: Path) -> bool:
+    """Whether `fa-teach start` made it. Its exercises may all have been renamed since."""
+    return (folder / ORIGINALS).is_dir()
+
+
+def no_exercises(folder: Path) -> InputError:
+    return InputError(
+        tr(
+            "There are no exercises in {folder}. Run this where you ran `fa-teach start`, "
+            "or name the folder that it made.",
+            folder=folder,
+        )
+    )
 
 
 def find_chapter(path: Path, source: Path) -> str:

@@ -1,4 +1,4 @@
-"""Each chapter's marks, remembered until its notebook or its master changes.
+"""Each chapter's marks, remembered until its notebook, or what marks it, changes.
 
 Marking takes seconds, and the progress page must not. Run as a module with a course folder, this
 marks whatever is out of date, and prints each chapter's name when it is done.
@@ -8,11 +8,12 @@ import hashlib
 import json
 import sys
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.notebooks import masters
-from fa_teach.commands.copies import COURSE, ORIGINALS
+from fa_teach.commands.copies import COURSE, ORIGINALS, typed
 from fa_teach.files.atomic import write
 from fa_teach.language import tr
 
@@ -46,17 +47,18 @@ def look_up(chapter: Path) -> Saved | None:
     return None
 
 
-def _text(chapter: Path) -> list[str]:
-    """Of each cell of the exercises. Outputs have no part in the marks."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        cells = json.loads((chapter / masters.NOTEBOOK).read_bytes())["cells"]
-        return ["".join(cell["source"]) for cell in cells]
-    return []
+def _text(chapter: Path) -> list[tuple[str, str]]:
+    return typed(chapter / masters.NOTEBOOK)
 
 
 def _digest(chapter: Path) -> str:
-    folders = [chapter, COURSE / chapter.name, masters.SOLUTIONS / chapter.name]
-    return hashlib.sha256(json.dumps([_text(folder) for folder in folders]).encode()).hexdigest()
+    """Of the answers, the questions, the files that these use, and the version of the checks."""
+    digest = hashlib.sha256(json.dumps([_text(chapter), metadata.version("fa-teach")]).encode())
+    for source in (COURSE, masters.SOLUTIONS):
+        if (master := source / chapter.name / masters.NOTEBOOK).exists():
+            for path in [master, *masters.files_beside(chapter.name, source)]:
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def refresh(course: Path) -> None:

@@ -66,6 +66,8 @@ def _locate(
         return Path(here.name), {places.find_chapter(here, source): here}
     here = here.parent if here.is_file() else here
     home = places.find_course(here)
+    if not masters.chapters(home):
+        raise places.no_exercises(home)
     if place and not wanted and here.parent == home and here.name in masters.chapters(home):
         wanted = [here.name]
     chapters = masters.find_chapters(wanted, home)

@@ -71,7 +71,7 @@ def whole_answer(
     (filled,) = in_box.values()
     parts: dict[int, NotebookNode] = {}
     for index, cell in sorted((in_box | beside).items()):
-        if not _repeats(cell.source, filled.source):
+        if not _repeats(cell, filled):
             parts[index] = _as_prose(cell)
         elif cell.source == filled.source and filled not in parts.values():
             parts[index] = filled  # once, where its first copy stands
@@ -89,9 +89,15 @@ def _holds_words(cell: NotebookNode) -> bool:
     return any(not any(map(keyword.iskeyword, pair)) for pair in pairs)
 
 
-def _repeats(part: str, text: str) -> bool:
-    """Whether the part is a copy of whole paragraphs of the text, as in a duplicated cell."""
-    return _paragraphs(part) in _paragraphs(text)
+def _repeats(part: NotebookNode, box: NotebookNode) -> bool:
+    """Whether the part is a copy of whole paragraphs of the box, as in a duplicated cell.
+
+    Some editors give every pasted picture the same name, so the text alone does not tell.
+    """
+    pictures, in_box = part.get("attachments", {}), box.get("attachments", {})
+    if any(in_box.get(name) != picture for name, picture in pictures.items()):
+        return False
+    return _paragraphs(part.source) in _paragraphs(box.source)
 
 
 def _paragraphs(text: str) -> str:

@@ -64,6 +64,15 @@ def _given_text(notebook: Path) -> set[str]:
         return set()
 
 
+def typed(notebook: Path) -> list[tuple[str, str]]:
+    """The type and text of each cell, without outputs. A damaged or missing notebook has none."""
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        return [(cell["cell_type"], "".join(cell["source"])) for cell in cells]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+
+
 def same_cells(one: Path, other: Path) -> bool:
     """Whether two notebooks have the same text and outputs, whichever kernel each one names."""
     try:

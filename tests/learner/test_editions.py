@@ -14,6 +14,7 @@ from nbformat.sign import NotebookNotary
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder import cli
+from autograder.learner import self_marking
 from autograder.learner.editions import update
 from autograder.learner.history import chapters_studied
 from autograder.notebooks import masters
@@ -148,3 +149,41 @@ def test_start_says_what_was_saved_last_and_promises_nothing(tmp_path, capsys):
         f"Your course is already in {tmp_path.resolve()}.",
         f"The last notebook saved was {EXERCISES.as_posix()}, on 2026-03-04 at 15:06.",
     ]
+
+
+def take_a_new_edition(folder, course, name):
+    (course / name).write_bytes((course / name).read_bytes() + b"\n")
+    assert update(folder, course).names == [name]
+    nbformat.validate(notebook := read(folder / name))
+    return [cell.source for cell in notebook.cells]
+
+
+def test_new_editions_change_neither_the_marks_nor_the_chapters_to_practise(tmp_path):
+    name = Path("03_loadings", masters.NOTEBOOK)
+    course, folder = installed(tmp_path, name.parent.name)
+    rounded = "survey = staff_survey(student_id).round(1)"
+    answer = "specific_variances = 1 - (survey**2).sum(axis=1)"
+    edit(
+        folder / name,
+        student_id="student_id = 'me'",
+        survey=rounded,
+        specific_variances_answer=answer,
+    )
+    with self_marking.own_grader() as grader:
+        for _ in range(2):
+            assert take_a_new_edition(folder, course, name).count(rounded) == 1
+            assert self_marking.mark(folder / name, name.parent.name, grader).earned == 2
+    assert chapters_studied(folder) == {"03"}
+
+
+@pytest.mark.parametrize("answer", ["impossible_reports = ['b']", "impossible_reports = ..."])
+@pytest.mark.parametrize("note_first", [False, True])
+def test_a_new_edition_keeps_the_comments_split_from_an_answer(tmp_path, answer, note_first):
+    course, folder = installed(tmp_path)
+    notebook = read(folder / EXERCISES)
+    cell = masters.cells_by_id(notebook)["impossible_reports_answer"]
+    pieces = [answer, "# A correlation cannot exceed 1."][:: -1 if note_first else 1]
+    at = notebook.cells.index(cell)
+    notebook.cells[at : at + 1] = [new_code_cell(piece, metadata=cell.metadata) for piece in pieces]
+    nbformat.write(notebook, folder / EXERCISES)
+    assert take_a_new_edition(folder, course, EXERCISES)[at : at + 2] == pieces

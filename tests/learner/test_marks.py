@@ -150,3 +150,18 @@ def test_the_formulas_of_the_explanations_are_all_typeset(chapter):
     for question in masters.questions(masters.read_master(chapter)):
         parts = [] if question.by_hand else question.explanation.split("$")
         assert not re.search("[²ᵀ⁻₁₂√]", "".join([*parts[::2], *map(to_tex, parts[1::2])]))
+
+
+@pytest.mark.parametrize(("full", "signs"), [(True, "○○✗✗"), (False, "○○✗◇")])
+def test_an_answer_in_an_added_cell_stands_as_it_would_in_its_own(tmp_path, full, signs):
+    answers = {"impossible_reports": "['b']", "part_and_total": "r / 2"}
+    untidy = answered()
+    for name, source in answers.items():
+        check = untidy.cells.index(masters.cells_by_id(untidy)[name])
+        untidy.cells.insert(check, new_code_cell(f"{name} = {source}"))
+    source = masters.SOLUTIONS if full else copies.COURSE
+    with self_marking.own_grader() as grader:
+        for notebook in [answered(**answers), untidy]:
+            nbformat.write(notebook, path := tmp_path / "mine.ipynb")
+            marks = mark_chapter(path, CHAPTER, source, grader, full=full)
+            assert "".join(mark.standing.value for mark in marks.questions) == signs

@@ -13,6 +13,7 @@ from autograder.bank.mastery import DAY
 from autograder.learner import progress, reading, saved_marks
 from autograder.learner.editions import update
 from autograder.learner.history import History
+from autograder.learner.sitting import Sitting
 from autograder.notebooks import masters
 from fa_teach.commands import copies
 
@@ -105,3 +106,51 @@ def test_a_new_edition_leaves_the_page_as_it_was(folder):
     assert len(update(folder, course).names) == 4
     saved_marks.refresh(folder)
     assert page(folder) == before and advice(folder) == ("Continue", f"{FIRST}/lesson.ipynb")
+
+
+def test_marks_are_worked_out_again_when_a_cell_changes_its_type(folder):
+    notebook = nbformat.read(path := folder / SECOND / masters.NOTEBOOK, 4)
+    masters.cells_by_id(notebook)["communality_answer"].source = "communality = helper"
+    helper = "def helper(A):\n    return (A**2).sum(axis=1)"
+    notebook.cells.insert(3, nbformat.v4.new_markdown_cell(helper))
+    nbformat.write(notebook, path)
+    saved_marks.refresh(folder)
+    assert "[0 of 14 points]" in page(folder)
+    notebook.cells[3] = nbformat.v4.new_code_cell(helper)
+    nbformat.write(notebook, path)
+    saved_marks.refresh(folder)
+    assert "[2 of 14 points]" in page(folder)
+
+
+def test_marks_are_out_of_date_once_other_data_or_checks_are_installed(folder, monkeypatch):
+    monkeypatch.setattr(saved_marks, "COURSE", course := folder.with_name("course"))
+    (course / SECOND / "scores.csv").write_text("1,2")
+    (folder / SECOND / masters.NOTEBOOK).write_text("{")  # the quickest to mark
+    for install in [
+        lambda: (course / SECOND / "scores.csv").write_text("1,3"),
+        lambda: monkeypatch.setattr(saved_marks.metadata, "version", lambda _: "99"),
+    ]:
+        saved_marks.refresh(folder)
+        assert saved_marks.look_up(folder / SECOND) is not None
+        install()
+        assert saved_marks.look_up(folder / SECOND) is None
+
+
+def answers_recorded(folder):
+    return sum(idea.answered for idea in History(folder).standings.values())
+
+
+def test_practice_counts_after_the_only_exercises_are_renamed_for_handing_in(folder):
+    (folder / FIRST / masters.NOTEBOOK).unlink()
+    (folder / SECOND / masters.NOTEBOOK).rename(folder / SECOND / "ann.ipynb")
+    Sitting(folder / SECOND, ["03"]).give_up()
+    assert answers_recorded(folder) == 1
+
+
+def test_deleting_the_history_starts_again_though_a_notebook_is_open(folder):
+    sitting = Sitting(folder, ["03"])
+    sitting.give_up()
+    sitting.ask()
+    sitting.history.path.unlink()
+    sitting.give_up()
+    assert answers_recorded(folder) == 1

@@ -214,3 +214,36 @@ def test_every_sentence_reaches_the_sheet_formgrader_the_feedback_and_the_copyin
         graded = nbformat.read(folder / "autograded" / name / CHAPTER / masters.NOTEBOOK, 4)
         assert_whole(next(filter(is_written, graded.cells)).source, student)
     assert any(COPIED in text_of(page) for page in sheet.parent.glob("*.html"))
+
+
+@pytest.mark.parametrize(("second", "shown"), [("BBBB", ["AAAA", "BBBB"]), ("AAAA", ["AAAA"])])
+def test_a_second_page_is_told_from_a_duplicate_by_its_picture(second, shown):
+    student = Student(handed_out(), random.Random(0))
+    student.box.source = "![image.png](attachment:image.png)"
+    student.box.attachments = {"image.png": {"image/png": "AAAA"}}
+    page = new_markdown_cell(student.box.source, attachments={"image.png": {"image/png": second}})
+    student.cells.insert(student.index(student.next), page)
+    rebuilt, _ = engine.rebuild(MASTER, handed_in(student.notebook))
+    (box,) = filter(is_written, rebuilt.cells)
+    names = re.findall(r"attachment:(.*)\)", box.source)
+    assert [box.attachments[name]["image/png"] for name in names] == shown
+
+
+def test_an_older_copy_that_was_put_back_brings_none_of_its_prose_into_the_essay():
+    older = build.student_copy(in_the_instructors_words(MASTER))
+    student = Student(older, random.Random(0))
+    student.fill_the_box()
+    updated = carry_over(handed_in(student.notebook), handed_out(), handed_in(handed_out()))
+    assert essay(MASTER, updated) == student.box.source
+
+
+@pytest.mark.parametrize("chapter", WITH_ESSAYS)
+def test_a_new_edition_puts_a_deleted_question_back_above_the_whole_essay(chapter):
+    old = handed_out(chapter)
+    student = Student(old, random.Random(chapter))
+    student.fill_the_box()
+    student.add("markdown", student.paragraph(), student.index(student.box))
+    del student.cells[student.index(student.question)]
+    assert_whole(essay(MASTERS[chapter], student.notebook), student)
+    updated = carry_over(handed_in(student.notebook), old, handed_in(old))
+    assert_whole(essay(MASTERS[chapter], updated), student)
