@@ -82,7 +82,7 @@ def _listwise(X: pd.DataFrame) -> Rows:
         emptiest = X.isna().sum().idxmax()
         warn(
             tr(
-                "{note} Most are missing in {emptiest}: leave it out{excluding}, or use every "
+                "{note} The emptiest column is {emptiest}: leave it out{excluding}, or use every "
                 "answer with {option}.",
                 note=note,
                 emptiest=emptiest,

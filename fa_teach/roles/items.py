@@ -11,7 +11,7 @@ from fa_teach.files.values import RawTable
 from fa_teach.language import listed, tr
 from fa_teach.roles import headings, messages
 from fa_teach.roles.correlations import Evidence, RankCorrelations
-from fa_teach.roles.missing import Cell, Verdicts, judge_values, likely_codes
+from fa_teach.roles.missing import Cell, Verdicts, codes_in_background, judge_values, likely_codes
 from fa_teach.roles.questions import Questions
 from fa_teach.roles.request import Request
 from fa_teach.roles.rules import Role, role_of
@@ -57,10 +57,13 @@ def assign_roles(
     points = {name: points[name] for name in sample}
     questions = Questions(table, points, RankCorrelations(sample), in_words)
     roles = {name: role_of(name, questions, insisted) for name in sample}
-    aside |= {n: _background(n, questions) for n in roles if roles[n] is Role.BACKGROUND}
+    background = [name for name in roles if roles[name] is Role.BACKGROUND]
+    aside |= {name: _background(name, questions) for name in background}
     verdicts = judge_values({name: counts[name] for name in X if name not in aside}, questions)
+    verdicts |= codes_in_background({name: counts[name] for name in background}, verdicts)
     items = [name for name in variables if name not in aside]
-    verdicts = _without_known_answers(verdicts, items, table, request)
+    reported = [name for name in variables if name not in aside or name in background]
+    verdicts = _without_known_answers(verdicts, reported, table, request)
 
     # 4. Stop, if anything is left for the user to settle.
     cells = [cell for cell, verdict in verdicts.items() if verdict is Evidence.UNCLEAR]
@@ -80,8 +83,8 @@ def assign_roles(
     # 5. Give an account of everything.
     data = _blanked(X[items], verdicts)
     scale, mixed_scales = _scale(data, questions)
-    others = variables.drop(columns=items)
-    off_scale = messages.off_scale(X[items], list(verdicts))
+    others = _blanked(variables.drop(columns=items), verdicts)
+    off_scale = messages.off_scale(X[reported], list(verdicts))
     return replace(
         found,
         data=data,
@@ -153,13 +156,13 @@ def _background(name: str, questions: Questions) -> LeftOut:
 
 
 def _without_known_answers(
-    verdicts: Verdicts, items: list[str], table: RawTable, request: Request
+    verdicts: Verdicts, columns: list[str], table: RawTable, request: Request
 ) -> Verdicts:
     """A value that the user keeps, or that the file labels, is an answer."""
     left = {}
     for (name, value), verdict in verdicts.items():
         labelled = table.about(name).value_labels.keys() - CODES
-        if name in items and value not in labelled and not request.keeps(name, value):
+        if name in columns and value not in labelled and not request.keeps(name, value):
             left[name, value] = verdict
     return left
 
@@ -167,7 +170,8 @@ def _without_known_answers(
 def _blanked(X: pd.DataFrame, cells: Collection[Cell]) -> pd.DataFrame:
     values: dict[str, list[float]] = {}
     for name, value in cells:
-        values.setdefault(name, []).append(value)
+        if name in X:
+            values.setdefault(name, []).append(value)
     return X.mask(X.isin(values)) if values else X
 
 

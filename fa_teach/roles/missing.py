@@ -40,6 +40,15 @@ def judge_values(counts: Counts, questions: Questions) -> Verdicts:
     return {cell: verdict for cell, verdict in verdicts.items() if verdict is not Evidence.YES}
 
 
+def codes_in_background(counts: Counts, in_items: Verdicts) -> Verdicts:
+    """An age of -99 is missing, and so is one of 99 if the items use that code."""
+    known = {value for (_, value), verdict in in_items.items() if verdict is Evidence.NO}
+    known.update(SURE_CODES)
+    return {
+        (name, code): Evidence.NO for name in counts for code in _codes_apart(counts[name]) & known
+    }
+
+
 def likely_codes(counts: pd.Series) -> list[float]:
     """A first guess, which keeps codes out of the correlations that the final verdicts need."""
     if not is_rating(counts):

@@ -267,6 +267,16 @@ def test_a_header_that_comes_again_or_numbers_the_columns_is_no_case(tmp_path):
     assert "row 2 " in found.notes[0] and "row 103 " in found.notes[1]
 
 
+@pytest.mark.parametrize("code", [-99, 99])
+def test_a_code_for_no_answer_is_no_part_of_the_samples_description(code):
+    age, gaps = 20.0 + 5 * FIVE, np.arange(N) < 6
+    X = ITEMS.mask(np.eye(N, 8, dtype=bool), code).assign(age=np.where(gaps, code, age))
+    found = select(X)
+    np.testing.assert_array_equal(found.others["age"], np.where(gaps, np.nan, age))
+    assert f"{code} (14 cells of 9 columns)" in found.account()[-1]
+    assert select(X, keep=f"age={code}").others["age"].count() == N
+
+
 def test_rescaled_ratings_are_ratings():
     found = select((25 * (ITEMS - 1)).assign(spend=FIVE, kids=TWO, ZA0=ITEMS["A0"] / 1.17))
     assert list(found.data) == list(ITEMS) and found.scale == (0, 100)
