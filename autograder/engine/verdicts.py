@@ -152,6 +152,15 @@ def misplaced(step: Step, first: Verdict, second: Verdict) -> Verdict:
     return waiting(Wait.MISPLACED, detail=detail)
 
 
+def typed_beside() -> Verdict:
+    """It may be the answer, or only a look at the data. Nothing here can tell."""
+    cause = tr(
+        "The answer cell is blank, but something was typed beside it. If that is the answer, it "
+        "belongs in the answer cell."
+    )
+    return Verdict("waiting", 0, cause, wait=Wait.MISPLACED)
+
+
 def unreproduced(found: Verdict) -> Verdict:
     saw = "\n".join(filter(None, [found.saw, found.cause]))
     wait = Wait.LIMIT if found.status == "stopped" else Wait.UNREPRODUCED

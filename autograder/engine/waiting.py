@@ -4,7 +4,7 @@ Nothing here gives a point. It only takes a question from the tests to the instr
 """
 
 from autograder.engine import verdicts
-from autograder.engine.outcome import Verdict, Wait
+from autograder.engine.outcome import Verdict
 from autograder.engine.running import NotebookRun
 from autograder.notebooks.cells import defined
 
@@ -33,7 +33,7 @@ def notice_typing_beside_blanks(run: NotebookRun) -> None:
     """What stands beside a blank answer cell may be an answer that no test can read."""
     for step_id, verdict in run.verdicts.items():
         if verdict.status == "unanswered" and run.steps[step_id].typed_beside:
-            run.verdicts[step_id] = verdicts.waiting(Wait.MISPLACED)
+            run.verdicts[step_id] = verdicts.typed_beside()
 
 
 def compare_with_saved_ticks(run: NotebookRun) -> None:

@@ -45,8 +45,12 @@ def rebuild(
 
     If `gather`, all of each written answer is put in its box. If not, it stays where it is.
     """
-    originals, submitted = master.cells, submission.cells
-    matches = recognise(originals, submitted)
+    originals = master.cells
+    matches = recognise(originals, submission.cells)
+    submitted = written.cut_above_headings(originals, submission, matches)
+    if len(submitted) > len(submission.cells):
+        submission = NotebookNode(submission, cells=submitted)
+        matches = recognise(originals, submitted)
     repairs: Repairs = {repair: [] for repair in Repair}
     chosen = choose_answers(originals, submitted, matches, repairs)
     answers = {

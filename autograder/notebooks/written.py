@@ -11,12 +11,47 @@ from itertools import pairwise
 from nbformat import NotebookNode
 
 from autograder.notebooks.cells import is_answer, is_blank, is_written, squeeze
+from autograder.notebooks.given_text import GivenText
 from autograder.notebooks.masters import role
 from autograder.notebooks.recognising import Cells, Matches
 
 _HEADING = re.compile(r"^## ", re.MULTILINE)
 _COMMENT_SIGN = re.compile(r"^[ \t]*#+ ?", re.MULTILINE)
 _WORDS_IN_A_ROW = re.compile(r"\b\w+(?: \w+)+")
+
+
+def cut_above_headings(originals: Cells, submission: NotebookNode, matches: Matches) -> Cells:
+    """The submission's cells. The end of an essay, typed above the next heading, gets its own."""
+    cells: list[NotebookNode] = []
+    for index, cell in enumerate(submission.cells):
+        at = 0
+        edited = index in matches and cell.source != originals[matches[index]].source
+        if edited and _follows_an_essay(originals, matches[index]):
+            at = _given_heading(cell, originals[matches[index]], GivenText(originals, submission))
+        if cell.source[:at].strip():
+            above = NotebookNode(cell, source=cell.source[:at].strip(), metadata=NotebookNode())
+            above.pop("id", None)
+            cells += [above, NotebookNode(cell, source=cell.source[at:])]
+        else:
+            cells.append(cell)
+    return cells
+
+
+def _follows_an_essay(originals: Cells, master_index: int) -> bool:
+    """Whether the master's cell opens with a heading, and the last answer above it is written."""
+    original = originals[master_index]
+    if original.cell_type != "markdown" or not _HEADING.match(original.source):
+        return False
+    above = list(filter(_is_answer_or_mark, originals[:master_index]))
+    return bool(above) and is_written(above[-1]) and not is_answer(original)
+
+
+def _given_heading(cell: NotebookNode, original: NotebookNode, given: GivenText) -> int:
+    """Where the cell's own heading begins. The student may have typed headings too."""
+    for heading in re.finditer(r"## .*", cell.source):
+        if not given.added_to(NotebookNode(cell, source=heading[0]), original):
+            return heading.start()
+    return 0
 
 
 def question_ranges(originals: Cells, matches: Matches) -> Iterator[tuple[int, range]]:

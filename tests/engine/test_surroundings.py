@@ -118,7 +118,9 @@ def test_a_helper_in_a_later_answer_is_found(grader, answers):
 def test_words_beside_a_blank_answer_reach_the_instructor(grader, kind):
     student = solved(colour="colour = ...")
     student.cells.insert(position(student, "colour"), cell("red", kind=kind))
-    assert waits(grade(grader, student)) == {"colour": Wait.MISPLACED}
+    outcome = grade(grader, student)
+    assert waits(outcome) == {"colour": Wait.MISPLACED}
+    assert outcome.verdicts["colour"].cause.startswith("The answer cell is blank, but")
 
 
 def test_a_blank_answer_does_not_wait_for_work_on_another_question(grader):

@@ -90,6 +90,10 @@ class Student:
     def type_inside_the_question(self):
         self.question.source = self.question.source.replace("\n\n", f"\n\n{self.say()}\n\n", 1)
 
+    def type_above_the_next_heading(self):
+        if self.next.cell_type == "markdown":
+            self.next.source = self.paragraph() + self.rng.choice(["\n\n", "\n"]) + self.next.source
+
     def turn_the_box_raw(self):
         self.box.cell_type = "raw"
 
@@ -112,6 +116,7 @@ HABITS = [
     Student.duplicate_the_box,
     Student.type_below_the_question,
     Student.type_inside_the_question,
+    Student.type_above_the_next_heading,
     Student.turn_the_box_raw,
 ]
 
