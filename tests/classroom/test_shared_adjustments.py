@@ -1,6 +1,7 @@
 """However an assignment's chapters share them, its adjustments come to what was given."""
 
 import random
+import zipfile
 
 import mock_course as mock
 import openpyxl
@@ -26,7 +27,7 @@ def hand_in(root, points, *options):
     run("grade", root, ALL, mock.download(root.parent / "in.zip", files), *options)
 
 
-def adjust(root, given):
+def typed_copy(root, given, name="copy.xlsx"):
     """`given` has a kind and its points for each student, which go in their first row."""
     book, given = openpyxl.load_workbook(root / "results/01-02-03/marking.xlsx"), dict(given)
     headings, *rows = book["Students"].rows
@@ -35,15 +36,20 @@ def adjust(root, given):
         if typed := given.pop(cells["Student"].value, None):
             cells["Adjustment"].value, cells["Points"].value = typed
             cells["Reason"].value = "Agreed."
-    book.save(sheet := root.parent / "copy.xlsx")
-    run("mark", root, ALL, sheet)
+    book.save(sheet := root.parent / name)
+    return sheet
 
 
-def store_as_before(root, name, week, points):
+def adjust(root, given):
+    return run("mark", root, ALL, typed_copy(root, given))
+
+
+def store_as_before(root, name, week, points, reason=""):
     """Earlier releases kept only each chapter's own share of a penalty."""
     with Gradebook(ClassFolder(root), week) as book:
         work = book.works()[name]
-        work.adjustments = [Adjustment(AdjustmentKind.LATE, points)]
+        work.adjustments = [Adjustment(AdjustmentKind.LATE, points, reason)]
+        work.times_adjusted += 1
         book.save([work])
 
 
@@ -100,3 +106,43 @@ def test_an_excuse_covers_the_chapters_that_were_not_handed_in(course, has_roste
     assert totals(course)["bo"]["status"] == "excused"
     (course / "term.toml").write_text(f'[a]\nweight = 1\nof = ["{ALL}"]', encoding="utf-8")
     assert [row["term_total"] for row in quick.term_rows(course)] == ["50", ""]
+
+
+def test_an_adjustment_is_shown_whole_and_the_student_sees_each_share(course):
+    hand_in(course, {("ann", THREE[0]): 50, ("ann", THREE[1]): 1, ("bo", THREE[2]): 9})
+    whole = "Late penalty: −30 for the whole assignment."
+    said = adjust(course, {"ann": ("late penalty", 30)})
+    assert f"adjusted in {ALL}:\n  ann: {whole} Agreed.\nMarks taken in" in said
+    for week in THREE:
+        changes = quick.rows(course / "results" / week / "history.csv")
+        assert [row["now"] for row in changes] == [f"{whole} Agreed."]
+
+    run("export", course, ALL, "--feedback")
+    with zipfile.ZipFile(course / "results/01-02-03/feedback.zip") as pages:
+        (page,) = (pages.read(name).decode() for name in pages.namelist() if "ann" in name)
+    assert page.count(whole) == 2 and "share: −29." in page and "share: −1." in page
+    assert "not handed in" in page and "not a mark of zero" not in page
+
+
+def test_a_penalty_is_not_taken_in_for_only_some_of_its_chapters(course):
+    hand_in(course, {("ann", THREE[0]): 50, ("ann", THREE[1]): 50, ("bo", THREE[2]): 9})
+    sheet = typed_copy(course, {"ann": ("late penalty", 30)})
+    hand_in(course, {("ann", THREE[2]): 50})
+    assert "Not taken in: 1\n" in run("mark", course, ALL, sheet, status=1)
+    assert totals(course)["ann"]["total"] == "150"
+    run("mark", course, ALL, sheet, "--overwrite")
+    assert totals(course)["ann"]["total"] == "120"
+
+
+@pytest.mark.parametrize("has_more", [False, True])
+def test_a_sheet_that_an_earlier_release_took_in_changes_nothing(course, has_more):
+    hand_in(course, {("ann", THREE[0]): 50, ("ann", THREE[1]): 1, ("bo", THREE[2]): 9})
+    sheet = typed_copy(course, {"ann": ("late penalty", 30)})
+    store_as_before(course, "ann", THREE[0], 29, "Agreed.")
+    store_as_before(course, "ann", THREE[1], 1, "Agreed.")
+    if has_more:
+        hand_in(course, {("ann", THREE[2]): 50})
+    run("export", course)
+    said = run("mark", course, ALL, sheet)
+    assert "ann" not in said and "out of date" not in said
+    assert totals(course)["ann"]["total"] == ("71" if has_more else "21")

@@ -1,8 +1,9 @@
 """Weigh each entry for one chapter against what is stored. An older sheet undoes nothing newer."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from math import isclose
 
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.hand_marking import settling
@@ -11,6 +12,7 @@ from autograder.classroom.hand_marking.sheet_entries import (
     Objection,
     Refusal,
     SheetEntry,
+    Typed,
     agreed,
     exclusive_kind,
 )
@@ -37,13 +39,15 @@ class Intake:
         chapter: str,
         overwrite: bool,
         refusals: list[Refusal],
+        ages: Mapping[str, Age],
     ) -> None:
+        """`ages` come from `adjustment_ages`, before any chapter has been changed."""
         self.folder, self.register, self.chapter = folder, register, chapter
-        self.overwrite, self.refusals = overwrite, refusals
+        self.overwrite, self.refusals, self.ages = overwrite, refusals, ages
         self.marks: dict[tuple[str, str], float] = {}
         self.comments: dict[tuple[str, str], str] = {}
         self.works: dict[str, Work] = {}
-        self.told: dict[str, list[str]] = defaultdict(list)  # under headings
+        self.told: list[tuple[str, str]] = []  # lines, each after its heading
         self._new: list[tuple[StudentResult, Change]] = []
 
     def take(self, found: list[SheetEntry]) -> None:
@@ -81,13 +85,13 @@ class Intake:
                 return True
             age = history.age(row.work.history, _mark_change(entry))
         elif entry.column is Field.ADJUSTMENT:
-            if _is_in_force(entry):
+            if entry.location not in self.ages or _is_in_force(entry):
                 return False
-            age = self._adjustments_age(entry, RowKey.of(self.chapter, row))
+            age = self.ages[entry.location]
         else:
             return True
         if age is Age.TAKEN:
-            self.told[PASSED_OVER].append(f"{entry.about}: {entry.shown}")
+            self._tell(PASSED_OVER, f"{entry.about}: {entry.shown}", entry.value)
         return age is not Age.TAKEN
 
     def _mark(self, entry: SheetEntry) -> bool:
@@ -108,7 +112,7 @@ class Intake:
                 return False
         if change.was not in ("", change.now):
             said = f"{entry.about}: {change.was} is now {change.now}. {change.reason}"
-            self.told[REPLACED].append(said.strip())
+            self._tell(REPLACED, said.strip())
         self.marks[row.work.student, entry.question.name] = entry.value
         self._new.append((row, change))
         return True
@@ -139,7 +143,7 @@ class Intake:
             )
             return
         if stored and stored not in change.now:
-            self.told[REPLACED].append(f"{entry.about}: the comment was “{stored}”")
+            self._tell(REPLACED, f"{entry.about}: the comment was “{stored}”")
         self.comments[row.work.student, cell] = change.now
         self._new.append((row, change))
 
@@ -154,13 +158,13 @@ class Intake:
             return
         settling.apply(self.folder, self.register, self.chapter, row, decision, entry.source)
         self.works[row.work.student] = row.work
-        self.told[DECIDED].append(f"{row.name}: {decision}")
+        self._tell(DECIDED, f"{row.name}: {decision}")
 
     def _adjust(self, entry: SheetEntry, new: Adjustment | None, now: RowKey) -> None:
         row = entry.row
         stored = " ".join(map(str, row.adjustments)) or "None."
         said = f"The work or its adjustments have changed since. They are now: {stored}"
-        if not self._may_replace(entry, self._adjustments_age(entry, now), said):
+        if not self._may_replace(entry, self.ages[entry.location], said):
             return
         replaced = adjust(row, new)
         self._new.append(
@@ -168,18 +172,16 @@ class Intake:
         )
         if new and new.kind in REPLACING and entry.key.shown == now.shown:
             settling.accept(row)
-        self.told[DECIDED].append(f"{row.name}: {new or 'no adjustments'}")
-        self.told[REPLACED] += [f"{row.name}: {one}" for one in replaced]
+        self._tell(DECIDED, f"{row.name}: {new or 'no adjustments'}", new)
+        for one in replaced:
+            self._tell(REPLACED, f"{row.name}: {one}", one)
         if new and new.kind is AdjustmentKind.LATE and row.work.platform is Platform.CANVAS:
-            self.told[DECIDED].append(
-                "If Canvas has a late policy, it deducts again: use only one."
-            )
+            self._tell(DECIDED, "If Canvas has a late policy, it deducts again: use only one.", new)
 
-    def _adjustments_age(self, entry: SheetEntry, now: RowKey) -> Age:
-        if entry.key.version == now.version:
-            return Age.CURRENT
-        changes = [one for one in entry.row.work.history if one.kind is Kind.ADJUSTMENT]
-        return history.age_against(changes, _adjustment_change(entry))
+    def _tell(self, heading: str, line: str, about: Typed = None) -> None:
+        """A shared adjustment goes under all its chapters together."""
+        among = about.among if isinstance(about, Adjustment) else ""
+        self.told.append((f"{heading} in {among or self.chapter}", line))
 
     def _may_replace(self, entry: SheetEntry, age: Age, said: str) -> bool:
         """Only a rival's decision, made without sight of this one, can be overwritten."""
@@ -212,6 +214,43 @@ def adjust(row: StudentResult, new: Adjustment | None) -> list[Adjustment]:
     row.work.adjustments = row.adjustments
     row.work.times_adjusted += 1
     return replaced
+
+
+def adjustment_ages(found: Iterable[SheetEntry]) -> dict[str, Age]:
+    """By the location of each adjustment that would change something.
+
+    It is as old as it is for any of its chapters, so that it is taken in whole or not at all.
+    """
+    rows = defaultdict(list)
+    for entry in found:
+        if entry.column is Field.ADJUSTMENT:
+            rows[entry.location].append(entry)
+    ages = {}
+    for location, shares in rows.items():
+        own = {_age_in_chapter(entry) for entry in shares if not _is_in_force(entry)}
+        if own == {Age.CURRENT}:
+            ages[location] = Age.CURRENT
+        elif own and not _adds_up_already(shares):
+            ages[location] = next(age for age in (Age.TAKEN, Age.OLDER, Age.RIVAL) if age in own)
+    return ages
+
+
+def _age_in_chapter(entry: SheetEntry) -> Age:
+    if entry.key.version == RowKey.of(entry.key.chapter, entry.row).version:
+        return Age.CURRENT
+    changes = [one for one in entry.row.work.history if one.kind is Kind.ADJUSTMENT]
+    return history.age_against(changes, _adjustment_change(entry))
+
+
+def _adds_up_already(shares: Sequence[SheetEntry]) -> bool:
+    """Earlier releases stored each chapter's share as an adjustment of its own."""
+    given = shares[0].value
+    if not (isinstance(given, Adjustment) and given.among):
+        return False
+    rows = {entry.row for entry in shares}
+    stored = [one for row in rows for one in row.adjustments if not one.among]
+    same = [one for one in stored if (one.kind, one.reason) == (given.kind, given.reason)]
+    return isclose(sum(one.points for one in same), given.whole, abs_tol=1e-4)
 
 
 def _is_in_force(entry: SheetEntry) -> bool:

@@ -1,12 +1,13 @@
 """Take in filled copies of marking.xlsx. What cannot be used is listed, and the rest is stored."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from autograder.classroom.hand_marking.intake import Intake
+from autograder.classroom.hand_marking.intake import Intake, adjustment_ages
 from autograder.classroom.hand_marking.sheet_entries import Objection, Refusal, entries
 from autograder.classroom.opening import open_class
 from autograder.classroom.publishing.pages import Published, publish
@@ -28,23 +29,25 @@ def mark(
         worth = {results.chapter: results.maximum for results in assignment.chapters}
         out_of = {name: sum(worth[one] for one in folder.assignment(name)) for name in whole}
         found = list(entries(rows, assignment, out_of, refusals))
-        remarks, marks, comments = [], 0, 0
+        ages, marks, comments = adjustment_ages(found), 0, 0
+        told: dict[str, list[str]] = defaultdict(list)
         for name in whole:
-            intake = Intake(folder, register, name, overwrite, refusals)
+            intake = Intake(folder, register, name, overwrite, refusals, ages)
             intake.take([entry for entry in found if entry.key.chapter == name])
             with Gradebook(folder, name) as book:
                 book.enter(intake.marks, intake.comments, intake.works.values())
-            remarks += lists(
-                {f"{heading} in {name}": told for heading, told in intake.told.items()}
-            )
+            for heading, line in intake.told:
+                told[heading].append(line)
             marks, comments = marks + len(intake.marks), comments + len(intake.comments)
+        # Each chapter that shares an adjustment says the same of it.
+        remarks = lists({heading: list(dict.fromkeys(lines)) for heading, lines in told.items()})
         remarks.append(f"Marks taken in: {marks}. Comments: {comments}.")
         if rows and all(refusal.objection is Objection.OUT_OF_DATE for refusal in refusals):
             for home in {folder.results(*folder.assignment(name)) for name in whole}:
                 remarks += _put_away(home, sheets)
         run = publish(folder, whole)
     run.remarks = remarks + run.remarks
-    return run, refusals
+    return run, list(dict.fromkeys(refusals))
 
 
 def _put_away(home: Path, sheets: Sequence[Path]) -> list[str]:

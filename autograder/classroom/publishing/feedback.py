@@ -79,8 +79,10 @@ class Feedback:
             assignment.status(own) is Status.AWAITING,
             [(results, rows.get(results)) for results in assignment.chapters],
         )
-        handed_in = [part for part in parts if part.row.work.student]
-        return self._page(handed_in, summary, as_notebook=as_notebook)
+        recorded = [part for part in parts if part.row.work.student]
+        # A chapter that was not handed in has a record too, once the assignment is adjusted.
+        shown = [part for part in recorded if part.row.status is not Status.MISSING]
+        return self._page(shown or recorded, summary, as_notebook=as_notebook)
 
     def _page(
         self,

@@ -177,7 +177,8 @@ def _student_row(assignment: Assignment, parts: Sequence[Part]) -> Cells:
     for part in parts:
         said = [*(hold.detail for hold in part.row.holds), *part.row.flags]
         notes += [_of_chapter(assignment, part, text) for text in said]
-        adjustments += [_of_chapter(assignment, part, str(one)) for one in part.row.adjustments]
+        for one in part.row.adjustments:
+            adjustments.append(str(one) if one.among else _of_chapter(assignment, part, str(one)))
     totals = [row.total for _, row in parts if row.total is not None]
     keys = _keys(parts)
     if beside := assignment.beside(parts):
@@ -190,7 +191,7 @@ def _student_row(assignment: Assignment, parts: Sequence[Part]) -> Cells:
         "Total": round(sum(totals), 4) if totals else "",
         "Handed in": " ".join(dict.fromkeys(row.standing for _, row in parts)).strip(),
         "Note": "\n".join(notes),
-        "Adjusted so far": "\n".join(adjustments),
+        "Adjusted so far": "\n".join(dict.fromkeys(adjustments)),
         Field.KEY: keys,
     }
 

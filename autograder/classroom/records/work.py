@@ -145,13 +145,29 @@ class Adjustment:
         """As it was given, whatever this chapter's share is."""
         return replace(self, points=self.whole) if self.among else self
 
+    @property
+    def with_share(self) -> str:
+        """For beside one chapter's mark."""
+        if not self.among:
+            return str(self)
+        share = tr("This chapter's share: {amount}.", amount=self._signed(self.points))
+        return sentences([self._heading, share, tr(self.reason)]).strip()
+
     def __str__(self) -> str:
-        rule = self.kind.rule
-        heading = tr("{kind}.", kind=tr(rule.title))
+        """As it was given, and so the same in every chapter that shares it."""
+        return sentences([self._heading, tr(self.reason)]).strip()
+
+    @property
+    def _heading(self) -> str:
+        kind, amount = tr(self.kind.rule.title), self._signed(self.undivided.points)
+        if self.among:
+            return tr("{kind}: {amount} for the whole assignment.", kind=kind, amount=amount)
         if self.points:
-            amount = f"{rule.sign}{round(self.points, 4):g}"
-            heading = tr("{kind}: {amount}.", kind=tr(rule.title), amount=amount)
-        return sentences([heading, tr(self.reason)]).strip()
+            return tr("{kind}: {amount}.", kind=kind, amount=amount)
+        return tr("{kind}.", kind=kind)
+
+    def _signed(self, points: float) -> str:
+        return f"{self.kind.rule.sign}{round(points, 4):g}" if points else "0"
 
 
 def change_of_mark(adjustments: Iterable[Adjustment], earned: float) -> float:
