@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fa_teach.analysis.causes import caused_by
 from fa_teach.analysis.confirming import (
     check_validity,
     fit_model,
@@ -18,7 +17,7 @@ from fa_teach.analysis.confirming import (
 from fa_teach.analysis.directions import divisions
 from fa_teach.analysis.exploring import explore
 from fa_teach.analysis.grouping import compare_groups
-from fa_teach.analysis.halves import half_of, random_halves
+from fa_teach.analysis.halves import half_of, on_half, random_halves
 from fa_teach.analysis.model_file import pointed_alike, with_own_names
 from fa_teach.analysis.options import Options, plain
 from fa_teach.analysis.ranking import rank_cases
@@ -28,9 +27,11 @@ from fa_teach.analysis.scales import factor_scales
 from fa_teach.analysis.source import load
 from fa_teach.confirmatory.refusals import Flaw, ModelError
 from fa_teach.confirmatory.syntax import Written, read
+from fa_teach.correlations import Correlations
 from fa_teach.files.names import spell_out
 from fa_teach.language import tr
 from fa_teach.validation.advice import option
+from fa_teach.validation.arguments import Array
 from fa_teach.validation.errors import InputError
 
 
@@ -119,6 +120,15 @@ def analyze(
 
 
 def _observations(source: Any, options: Options, model: Written | None = None) -> Observations:
+    if isinstance(source, Correlations) and source.polychoric:
+        asking = option("estimator", "wlsmv") if model else option("correlations", "polychoric")
+        raise InputError(
+            tr(
+                "The report's tests and reliabilities do not hold for a polychoric matrix. Give "
+                "the answers themselves, with {option}.",
+                option=asking,
+            )
+        )
     with collected_warnings():  # they are in the notes
         selection = load(source, options.n_obs, options.reading, model)
     return describe(selection, options)
@@ -172,19 +182,26 @@ def _confirmed(sample: Observations, written: Written, options: Options) -> Conf
 def _split(sample: Observations, options: Options) -> SplitAnalysis:
     first, second = random_halves(sample)
     names = list(sample.directions.index)
-    with caused_by(tr("The split leaves {first:,} cases to explore.", first=len(first))):
-        exploration = _exploratory(half_of(sample, first, names, options), options)
+
+    def explored(rows: Array) -> Analysis:
+        return _exploratory(half_of(sample, rows, names, options), options)
+
+    cause = tr("The split leaves {first:,} cases to explore.", first=len(first))
+    exploration = on_half(explored, first, second, cause)
     confirmation = refusal = None
     try:
         if not (written := exploration.suggested_model):
             raise ModelError(Flaw.UNIDENTIFIED, tr("No factor has two variables of its own."))
         spec = with_own_names(read(written, names), exploration.model)
         spec = pointed_alike(spec, exploration.model)
-        with caused_by(tr("The split leaves {second:,} cases to confirm.", second=len(second))):
-            half = half_of(
-                sample, second, [name for name in names if name in spec.variables], options
-            )
-            confirmation = _confirmed(half, spec, replace(options, model=written))
+        in_model = [name for name in names if name in spec.variables]
+
+        def confirmed(rows: Array) -> Confirmation:
+            half = half_of(sample, rows, in_model, options)
+            return _confirmed(half, spec, replace(options, model=written))
+
+        cause = tr("The split leaves {second:,} cases to confirm.", second=len(second))
+        confirmation = on_half(confirmed, second, first, cause)
     except ModelError as error:
         if error.flaw in (Flaw.SYNTAX, Flaw.UNKNOWN_NAME):  # in what the user typed
             raise

@@ -196,6 +196,10 @@ ONE_GAP_EACH = RATINGS.mask((ROW[:, None] % 8 == np.arange(8)) & (ROW[:, None] >
             {"split": True, "keep": "x9"},
             "The split leaves 45 cases .* no variance in x9",
         ),
+        (RATINGS, {"split": True, "factors": 2, "names": ["calm"]}, "The solution has 2 factors"),
+        (RATINGS, {"split": True, "factors": 2, "group": "sex"}, "There is no column"),
+        (fa.polychoric(RATINGS), {"method": "ml"}, "The report's tests .*correlations=.polychoric"),
+        (fa.polychoric(RATINGS), {"model": "f =~ x1 + x2 + x3"}, "The report's tests .*wlsmv"),
     ],
 )
 def test_a_refusal_begins_with_the_first_cause(X, options, cause):
@@ -219,6 +223,30 @@ def test_the_summary_says_when_an_alpha_is_not_of_the_variables_beside_it():
     r = (0.64 + 0.8 * 0.35) / 2  # the mean correlation of x1 to x4
     assert f"alpha {4 * r / (1 + 3 * r):.2f}, counting x4 and not counting x5): x" in text
     assert text.count("counting") == 2  # the other scale is just what is listed
+
+
+def test_a_value_that_misses_its_limit_is_not_rounded_up_to_it():
+    r = 0.696 / (4 - 3 * 0.696)  # four items that correlate so have an alpha of 0.696
+    text = all_words(analyze(exactly([r**0.5] * 4), 1))
+    assert "alpha 0.696)" in text
+    assert "alpha of .696 and a McDonald's omega of .696" in text
+    text = all_words(analyze(exactly([0.497**0.5] * 4), model="f =~ x1 + x2 + x3 + x4"))
+    assert "(AVE) had a value of .497" in text
+    assert "alpha of .80 " in text
+
+
+def test_a_thesis_announces_nothing_that_it_lacks():
+    model = {"f": ["x1", "x2", "x3"], "g": ["x4", "x5", "x6"]}
+    text = all_words(analyze(exactly([[0.8, 0]] * 3 + [[0, 0.8]] * 3), model=model))
+    assert "uncorrelated errors" in text
+    assert "between errors" not in text and "modification" not in text
+
+
+def test_a_sentence_names_the_groups_without_the_number_of_their_question():
+    X = fa.simulate([0.8] * 4, 200).assign(**{"1、性别": ["男", "女"] * 100})
+    text = all_words(analyze(X, model="f =~ x1 + x2 + x3 + x4", group="1、性别"))
+    assert "across the groups of '性别', 男 (n = 100)" in text
+    assert "No difference between the means was established." in text
 
 
 def test_an_omega_that_only_some_scales_have_is_not_given_to_them_all():

@@ -47,7 +47,7 @@ FORMAL = {  # the titles that a thesis would word otherwise
     "Are the data suitable?": tr_later("Sampling adequacy"),
     "How many factors?": tr_later("Number of factors"),
     "How well does it fit?": tr_later("Model fit"),
-    "Where does it miss?": tr_later("Residuals and modification indices"),
+    "Where does it miss?": tr_later("Local fit"),
     "Comparing the groups": tr_later("Comparison of the groups"),
     "Methods paragraph": tr_later("Method and results"),
 }

@@ -170,7 +170,7 @@ def estimates(a: ConfirmatoryFindings) -> Iterator[Block]:
     if spec.covariances:
         yield Table(
             _estimated(a, spec.covariances).set_axis([_pair(spec, c) for c in spec.covariances]),
-            tr("Covariances between factors and between errors"),
+            tr("Estimated covariances"),
             tr("A standardised covariance is a correlation."),
             bounded=[tr("standardised"), tr("its SE")],
         )

@@ -9,7 +9,14 @@ import fa_teach as fa
 from fa_teach.analysis.findings import ExploratoryFindings
 from fa_teach.analysis.ranking import SALIENT
 from fa_teach.analysis.report.fit import fit_of
-from fa_teach.analysis.report.phrases import count_of_factors, headed, in_series, signed
+from fa_teach.analysis.report.phrases import (
+    count_of_factors,
+    decimals_for,
+    headed,
+    in_series,
+    signed,
+)
+from fa_teach.analysis.report.reliability import LEAST_RELIABILITY
 from fa_teach.analysis.scales import Reliability
 from fa_teach.correlations.ordinal import MAX_ITEMS
 from fa_teach.extraction import METHODS
@@ -284,7 +291,8 @@ def _salient(column: pd.Series) -> pd.Series:
 def _alpha_of(scale: Reliability, column: pd.Series) -> str:
     """A scale's items may not be the variables listed beside its alpha, so say how they differ."""
     items, shown = scale.items.index, _salient(column).index
-    alpha, changes = f"{scale.alpha:.2f}", []
+    decimals = decimals_for([scale.alpha], LEAST_RELIABILITY)
+    alpha, changes = f"{scale.alpha:.{decimals}f}", []
     if added := list(items.difference(shown, sort=False)):
         changes.append(tr("counting {names}", names=listed(added, 3)))
     if omitted := list(shown.difference(items, sort=False)):

@@ -9,6 +9,7 @@ from fa_teach.analysis.report.fit import p_cell
 from fa_teach.analysis.report.phrases import with_aside
 from fa_teach.confirmatory import Invariance
 from fa_teach.confirmatory.verdict import rule as rule_in_words
+from fa_teach.files.names import NUMBERED
 from fa_teach.language import listed, sentences, tr, tr_later
 from fa_teach.presentation.blocks import Block, Points, Statement, Table
 from fa_teach.validation.advice import option
@@ -65,9 +66,11 @@ def means_can_be_compared(found: Invariance) -> bool:
 
 
 def column(a: ConfirmatoryFindings) -> str:
-    """As the description of the sample calls it."""
+    """As the description of the sample calls it, without a number that would break a sentence."""
     name = str(group_column(a.sample, a.options).name)
     question = wording(a.sample.selection, name)
+    if numbered := NUMBERED.fullmatch(question):
+        question = numbered[2] or question
     return name if question == name else tr("'{question}'", question=question)
 
 
@@ -210,13 +213,13 @@ def _means(found: Invariance) -> Iterator[Block]:
     if firm:
         yield Statement(
             tr(
-                "These differences can be reported: {firm}. {rule}",
+                "A difference was established for {firm}. {rule}",
                 firm=listed(firm, 50),
                 rule=rule,
             )
         )
     else:
-        yield Statement(tr("None of these can be reported as a difference. {rule}", rule=rule))
+        yield Statement(tr("No difference between the means was established. {rule}", rule=rule))
     yield tr(
         "To compare with another group, add {option}.",
         option=option("reference", found.sizes.index[1]),

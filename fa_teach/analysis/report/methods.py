@@ -8,10 +8,17 @@ import numpy as np
 import fa_teach as fa
 from fa_teach.analysis.findings import ExploratoryFindings, Findings
 from fa_teach.analysis.report.data import variables
-from fa_teach.analysis.report.factors import method_title
+from fa_teach.analysis.report.factors import LEAST_KMO, method_title
 from fa_teach.analysis.report.fit import chi_square, in_a_paper
-from fa_teach.analysis.report.phrases import clauses, count_of_cases, count_of_factors, with_aside
+from fa_teach.analysis.report.phrases import (
+    clauses,
+    count_of_cases,
+    count_of_factors,
+    decimals_for,
+    with_aside,
+)
 from fa_teach.analysis.report.ranks import SCORING, the_ranking
+from fa_teach.analysis.report.reliability import LEAST_RELIABILITY
 from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Block, Statement, apa
 from fa_teach.roles import Reason
@@ -119,7 +126,7 @@ def _the_correlations(a: ExploratoryFindings) -> Iterator[str]:
     elif a.sample.data is not None:
         yield tr("Pearson correlations were factored.")
     if a.kmo:
-        kmo = apa(a.kmo.overall)
+        kmo = apa(a.kmo.overall, decimals_for([a.kmo.overall], LEAST_KMO))
         if a.polychoric:
             found = tr(
                 "For the Pearson correlations, the Kaiser-Meyer-Olkin measure was {kmo}", kmo=kmo
@@ -227,7 +234,7 @@ def _the_scales(a: Findings) -> Iterator[str]:
         found = the_alphas(a)
         omegas = {name: s.omega for name, s in a.scales.items() if not np.isnan(s.omega)}
         if omegas:
-            values = span(omegas.values())
+            values = span(omegas.values(), LEAST_RELIABILITY)
             if len(omegas) < len(a.scales):
                 values = with_aside(values, tr("for {names} only", names=in_full(omegas)))
             found = tr("{alphas} and a McDonald's omega {span}", alphas=found, span=values)
@@ -241,7 +248,7 @@ def _the_scales(a: Findings) -> Iterator[str]:
 
 
 def the_alphas(a: Findings) -> str:
-    alphas = span(scale.alpha for scale in a.scales.values())
+    alphas = span((scale.alpha for scale in a.scales.values()), LEAST_RELIABILITY)
     if a.sample.ratings:
         return tr("a Cronbach's alpha {span}", span=alphas)
     return tr("a standardised Cronbach's alpha {span}", span=alphas)
@@ -268,7 +275,8 @@ def the_reversals(a: Findings) -> Iterator[str]:
 
 def the_total(a: Findings) -> Iterator[str]:
     if a.overall:
-        count, alpha = len(a.overall.items), apa(a.overall.alpha)
+        decimals = decimals_for([a.overall.alpha], LEAST_RELIABILITY)
+        count, alpha = len(a.overall.items), apa(a.overall.alpha, decimals)
         yield tr("For all {count} items together, alpha was {alpha}.", count=count, alpha=alpha)
 
 
@@ -286,9 +294,11 @@ def the_scores(a: Findings) -> Iterator[str]:
             yield tr("A case with missing values was scored from the values that it had.")
 
 
-def span(values: Iterable[float]) -> str:
+def span(values: Iterable[float], least: float = -np.inf) -> str:
+    """`least` is the limit that the report holds them to, if it has one."""
     numbers = list(values)
-    low, high = apa(min(numbers)), apa(max(numbers))
+    ends = min(numbers), max(numbers)
+    low, high = (apa(end, decimals_for(ends, least)) for end in ends)
     if low == high:
         return tr("of {value}", value=low)
     return tr("from {low} to {high}", low=low, high=high)

@@ -17,7 +17,8 @@ from fa_teach.analysis.report.methods import (
     the_total,
 )
 from fa_teach.analysis.report.phrases import in_series, with_aside
-from fa_teach.analysis.report.validity import fixed_correlations, pairs_above_root_ave
+from fa_teach.analysis.report.reliability import LEAST_RELIABILITY
+from fa_teach.analysis.report.validity import LEAST_AVE, fixed_correlations, pairs_above_root_ave
 from fa_teach.confirmatory.verdict import ALPHA
 from fa_teach.language import listed, sentences, tr, tr_count, tr_later
 from fa_teach.presentation.blocks import Block, Statement, apa
@@ -96,7 +97,7 @@ def _the_scales(a: ConfirmatoryFindings) -> Iterator[str]:
     if not a.scales:
         return
     yield from the_reversals(a)
-    omegas = span(scale.omega for scale in a.scales.values())
+    omegas = span((scale.omega for scale in a.scales.values()), LEAST_RELIABILITY)
     if is_bifactor(a.model):
         omega = tr("an omega total {omegas}", omegas=omegas)
     else:
@@ -116,7 +117,9 @@ def _the_scales(a: ConfirmatoryFindings) -> Iterator[str]:
 def _the_validity(a: ConfirmatoryFindings) -> Iterator[str]:
     ave, table, htmt, general = a.validity
     if ave is not None:
-        yield tr("The average variance extracted (AVE) had a value {span}.", span=span(ave))
+        yield tr(
+            "The average variance extracted (AVE) had a value {span}.", span=span(ave, LEAST_AVE)
+        )
     if table is not None and len(table) > 1:
         if failing := pairs_above_root_ave(table):
             yield tr(

@@ -59,5 +59,14 @@ def from_to(ends: Iterable[float]) -> str:
     return tr("{low} to {high}", low=low, high=high)
 
 
+def decimals_for(values: Iterable[float], least: float) -> int:
+    """Two, or three if two would round a value that misses its limit up to it.
+
+    >>> decimals_for([0.696, 0.8], 0.7), decimals_for([0.69, 0.702], 0.7)
+    (3, 2)
+    """
+    return 3 if any(round(value, 3) < least <= round(value, 2) for value in values) else 2
+
+
 def signed(name: Hashable, loading: float) -> str:
     return f"{name} (-)" if loading < 0 else str(name)

@@ -21,12 +21,15 @@ def scales(a: ConfirmatoryFindings) -> Iterator[Block]:
     if is_bifactor(a.model):
         heading = tr("omega total")
         note = tr(
-            "Omega total is the share that the model ascribes to all its factors together. It "
+            "Omega total is the share of a sum's variance that is due to all the factors. It "
             "is the loading on the general factor that decides whether an item is reversed."
         )
     else:
         heading = tr("omega (CR)")
-        note = tr("Omega, or composite reliability (CR), is the share that is due to that factor.")
+        note = tr(
+            "Omega, or composite reliability (CR), is the share of a sum's variance that is "
+            "due to its factor."
+        )
     if a.model.estimator == "wlsmv":
         ordinal = tr(
             "It describes the sum of the ratings (Green and Yang, 2009). The usual formula on "
