@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_raw_cell
+from nbformat.v4 import new_raw_cell
 
 from autograder import engine
 from autograder.learner import reading
@@ -100,7 +100,7 @@ def carry_over(
         others = {name for name, c in by_name.items() if c.cell_type == "code" and not grade_id(c)}
         given = {(_name(cell), cell.source) for cell in theirs.cells if _name(cell) in others}
     cells = [by_name.get(_name(c)) if (_name(c), c.source) in given else c for c in theirs.cells]
-    kept = _notes_apart(list(filter(None, cells)), new)
+    kept = list(filter(None, cells))
     if original:
         kept = _with_deleted_questions(kept, new, set(map(_name, original.cells)))
     rebuilt, _ = rebuild(new, NotebookNode(cells=kept, metadata=metadata), gather=False)
@@ -114,24 +114,6 @@ def carry_over(
     ]
     rebuilt.metadata = new.metadata
     return rebuilt
-
-
-def _notes_apart(cells: list[NotebookNode], new: NotebookNode) -> list[NotebookNode]:
-    """The cells, with the comments of an answer's spare pieces as cells of the learner's own.
-
-    Of a split or duplicated answer, the grader passes over each piece that has no code of theirs.
-    """
-    cells = list(cells)
-    for answer in filter(is_answer, new.cells):
-        pieces = [index for index, cell in enumerate(cells) if _name(cell) == _name(answer)]
-        spare = [index for index in pieces if engine.is_blank(cells[index], answer)]
-        if pieces and spare == pieces:  # the one with the placeholder stays the answer's cell
-            spare.remove(max(pieces, key=lambda index: "..." in cells[index].source))
-        for index in spare:
-            lines = map(str.strip, cells[index].source.split("\n"))
-            notes = [line for line in lines if line.startswith("#") and line not in answer.source]
-            cells[index] = new_code_cell("\n".join(notes))
-    return cells
 
 
 def _with_deleted_questions(

@@ -69,7 +69,7 @@ def rebuild(
     repairs[Repair.RESTORED] = _restored(originals, submitted, matches)
     expected = set(map(grade_id, without_later_practice(originals, submitted)))
     repairs = {kind: [n for n in names if n in expected] for kind, names in repairs.items()}
-    scratch = _scratch(originals, submitted, matches, anchors, added)
+    scratch = _scratch(originals, submitted, matches, anchors, added, chosen)
 
     cells = list(scratch[-1])
     for master_index, cell in enumerate(originals):
@@ -202,23 +202,35 @@ def _scratch(
     matches: Matches,
     anchors: list[int],
     added: dict[int, NotebookNode],
+    chosen: dict[int, list[int]],
 ) -> dict[int, list[NotebookNode]]:
     """The student's own cells, by the master's cell that they follow."""
     scratch: dict[int, list[NotebookNode]] = defaultdict(list)
     for index, cell in enumerate(submitted):
         if index in matches and originals[matches[index]].cell_type == "code":
-            scratch[anchors[index]] += _additions(cell, originals[matches[index]])
+            anchor, answer = anchors[index], chosen.get(matches[index], [])
+            if answer and index < answer[0]:  # a piece of an answer that stands above the rest
+                anchor = matches[index] - 1
+            if index not in answer:
+                scratch[anchor] += _additions(cell, originals[matches[index]])
         elif index in added:
             scratch[anchors[index]].append(_copy(added[index].cell_type, [added[index]], {}, None))
     return scratch
 
 
 def _additions(cell: NotebookNode, original: NotebookNode) -> list[NotebookNode]:
-    """What to keep of an edited code cell. Of a locked one, only the imports run in their turn."""
-    if is_answer(original) or is_unchanged(cell, original):
+    """What to keep of an edited code cell. Of a locked one, only the imports run in their turn.
+
+    A spare piece of an answer has no code of the student's, and its placeholder must not run.
+    """
+    if is_unchanged(cell, original):
         return []
     kept: list[tuple[str, dict]] = [(cell.source, {})]
-    if role(original).get("locked") or is_test(original):
+    if is_answer(original):
+        lines, given = map(str.strip, cell.source.split("\n")), shown(original.source)
+        comments = [line for line in lines if line.startswith("#") and line not in given]
+        kept = [("\n".join(comments), {})]
+    elif role(original).get("locked") or is_test(original):
         added = [line for line in IMPORT.findall(cell.source) if line not in shown(original.source)]
         kept = [("\n".join(added), {}), (cell.source, {"tags": [SKIP_TAG]})]
     return [

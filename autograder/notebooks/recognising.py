@@ -132,7 +132,8 @@ def choose_answers(
         copies = copies_of[master_index]
         filled = [index for index in copies if not is_blank(submitted[index], cell)]
         defining = [index for index in filled if names_asked & defined(submitted[index].source)]
-        chosen = (defining or filled or copies)[-1:]
+        placeholders = [index for index in copies if "..." in submitted[index].source]
+        chosen = (defining or filled or placeholders or copies)[-1:]
         if len(copies) > 1 and not is_written(cell):  # of an essay, every part counts
             repairs[Repair.REPEATED].append(name)
         for index in set(filled) - set(chosen):

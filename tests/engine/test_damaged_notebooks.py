@@ -157,6 +157,17 @@ def test_a_damaged_answer_cell_costs_nothing(grader, damage, name):
     assert marks(grade(grader, student)) == FULL
 
 
+@pytest.mark.parametrize("below", [False, True])
+def test_comments_split_from_an_answer_are_kept_and_its_placeholder_does_not_run(grader, below):
+    student = solved()
+    at = position(student, "colour_answer")
+    piece = copy.deepcopy(student.cells[at])
+    piece.source = "# I chose it by elimination\ncolour = ..."
+    student.cells.insert(at + below, piece)
+    assert "# I chose it by elimination" in [part.source for part in repaired(student)[0].cells]
+    assert marks(grade(grader, student)) == FULL
+
+
 def test_an_import_added_to_a_locked_cell_is_kept(grader):
     student = solved(total="total = math.fsum(table)")
     cells_by_id(student)["setup"].source += "\nimport math"
