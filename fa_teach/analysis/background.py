@@ -1,5 +1,7 @@
 """The background questions, which describe the sample."""
 
+import re
+
 import pandas as pd
 
 from fa_teach.analysis.naming import wording
@@ -7,6 +9,9 @@ from fa_teach.files.cells import cell_text
 from fa_teach.roles import Reason, Selection
 from fa_teach.roles.records import is_record_heading
 from fa_teach.roles.rows import MOST_ANSWERS
+
+NUMERALS = str.maketrans("一二三四五六七八九", "123456789")
+BELOW = re.compile(r"under|below|less than|<|以下|以内|不足", re.IGNORECASE)
 
 
 def background(selection: Selection) -> pd.DataFrame:
@@ -18,9 +23,17 @@ def background(selection: Selection) -> pd.DataFrame:
         if answers.nunique() <= MOST_ANSWERS or selection.about(name).value_labels:
             words = _labelled(selection, name).map(cell_text).where(answers.notna())
             order = words.iloc[answers.rank().to_numpy().argsort()].dropna().unique()
+            if answers.dtype.kind != "f":
+                order = sorted(order, key=_in_reading_order)
             answers = words.astype(pd.CategoricalDtype(order))
         columns[f"{heading} ({name})" if heading in columns else heading] = answers.array
     return pd.DataFrame(columns, selection.others.index)
+
+
+def _in_reading_order(answer: str) -> tuple[list[int], bool, str]:
+    """By the numbers in it, so that 大二 precedes 大三, and 'Under 18' precedes '18 to 25'."""
+    numbers = re.findall(r"\d{1,9}", answer.replace(",", "").translate(NUMERALS))
+    return [int(number) for number in numbers[:1]], not BELOW.search(answer), answer
 
 
 def categories(selection: Selection) -> list[str]:

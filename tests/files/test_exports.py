@@ -277,6 +277,19 @@ def test_a_code_for_no_answer_is_no_part_of_the_samples_description(code):
     assert select(X, keep=f"age={code}").others["age"].count() == N
 
 
+@pytest.mark.parametrize(
+    "offered",
+    [
+        ["大一", "大二", "大三", "大四", "大五"],
+        ["Under 500", "500 to 999", "1,000 to 1,999", "2,000 to 9,999", "10,000 or more"],
+        ["18岁以下", "18-25岁", "26-30岁", "31-40岁", "40岁以上"],
+    ],
+)
+def test_bands_and_years_describe_the_sample_in_their_own_order(offered):
+    found = select(ITEMS.assign(band=np.array(offered)[FIVE - 1]))
+    assert list(background(found)["band"].cat.categories) == offered
+
+
 def test_rescaled_ratings_are_ratings():
     found = select((25 * (ITEMS - 1)).assign(spend=FIVE, kids=TWO, ZA0=ITEMS["A0"] / 1.17))
     assert list(found.data) == list(ITEMS) and found.scale == (0, 100)
