@@ -31,7 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # `| head` has seen enough
         return 0
     except (InputError, OSError) as error:
-        print(f"fa-grade: {error}", file=sys.stderr)
+        notes = getattr(error, "__notes__", [])
+        print(f"fa-grade: {error}", *notes, sep="\n", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nStopped. Nothing is lost: run the same command to finish.", file=sys.stderr)

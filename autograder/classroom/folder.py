@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.notebooks import masters
@@ -21,6 +21,8 @@ class ClassFolder:
     """An nbgrader course directory, with `received`, `rosters`, `marks` and `results` added."""
 
     root: Path
+    # What has become of the files that this command found out of date.
+    withdrawn: list[str] = field(default_factory=list, compare=False)
 
     @property
     def source(self) -> Path:

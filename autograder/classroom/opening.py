@@ -19,17 +19,21 @@ def open_class(root: Path) -> Iterator[ClassFolder]:
             f"{root} is a class folder of format {found}, and this version reads formats up to "
             f"{FORMAT}. Use the version of fa-teach that made it."
         )
+    folder = ClassFolder(root)
     try:
         # SQLite's lock works on every system, and ends with the process however that ends.
         with closing(sqlite3.connect(root / ".lock", timeout=0)) as lock:
             lock.execute("BEGIN IMMEDIATE")
-            folder = ClassFolder(root)
             formgrader.guard(root)
             if _format(root) == 1:
                 from autograder.classroom.upgrading import upgrade
 
                 upgrade(folder)
             yield folder
+    except (InputError, OSError) as error:
+        for remark in folder.withdrawn:
+            error.add_note(remark)
+        raise
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise InputError(f"Another fa-grade is working in {root} ({error}).") from None

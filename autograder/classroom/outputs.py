@@ -36,6 +36,7 @@ class Outputs:
     def __init__(self, folder: ClassFolder) -> None:
         self.root, self.results = folder.root.resolve(), folder.results().resolve()
         self.remarks: list[str] = []
+        self._withdrawn = folder.withdrawn
         self.moved: dict[Path, Path] = {}  # where each file went that could not go in its place
         self._folders: dict[Path, Path] = {}
         ledger = self.root / LEDGER
@@ -112,16 +113,21 @@ class Outputs:
                 pass
             elif self._is_ours(path) and path.is_relative_to(self.results):
                 path.unlink()
-                self.remarks.append(f"Removed {path}, which was out of date. Export it again.")
+                self._tell_withdrawn(f"Removed {path}, which was out of date. Export it again.")
             elif entry.is_upload:
                 names = (path.with_name(f"out-of-date-{n}-{path.name}") for n in count(1))
                 kept = path.rename(next(name for name in names if not name.exists()))
-                self.remarks.append(f"{path} was out of date, and is now {kept.name}.")
+                self._tell_withdrawn(f"{path} was out of date, and is now {kept.name}.")
         except PermissionError:
             self.remarks.append(f"{path} is out of date, but open. Close it, and do not upload it.")
             return
         del self._entries[key]
         self._save()
+
+    def _tell_withdrawn(self, remark: str) -> None:
+        """The folder keeps it too, to be told even if the command then fails."""
+        self.remarks.append(remark)
+        self._withdrawn.append(remark)
 
     def _tidy(self, wanted: Path, written: Path) -> None:
         """Remove the spares of earlier runs, and tell of a new one."""

@@ -195,3 +195,35 @@ def test_a_mark_that_stays_in_the_sheet_for_work_that_has_gone_is_named(course):
     run("grade", course, WEEK, "--forget", "ann_1")
     said = run("export", course, WEEK, "--sheet", canvas(course, NAMES[:2], Ann=10, Bo=20))
     assert "Handed in nothing:\n  Ann (ann), with 10 in the sheet" in said
+
+
+@pytest.mark.parametrize("title", [[], [["The report"]]])
+@pytest.mark.parametrize("groups", [("A", "B"), ("2", "1"), ("Maximum Likelihood", "Varimax")])
+def test_marks_are_added_from_a_sheet_that_names_only_groups(course, groups, title):
+    lines = [[n + 1, name, groups[n // 3]] for n, name in enumerate(NAMES)]
+    listed = quick.sheet(course.parent / "list.csv", [["id", "name", "group"], *lines])
+    files = {"Ann.ipynb": quick.notebook(WEEK, "1", 55)}
+    run("grade", course, WEEK, mock.download(course.parent / "in.zip", files), "--roster", listed)
+    rows = [*title, ["Group", "mark/10"], [groups[0], 3], [groups[1], 9], ["Average", 6]]
+    run("add-marks", course, "report", quick.sheet(course.parent / "report.csv", rows))
+    assert [row["report"] for row in quick.term_rows(course)] == list("333999")
+
+
+def test_a_command_that_fails_still_says_what_it_has_renamed(course):
+    grade_canvas(course, NAMES[:2])
+    run("export", course, "--out", out := course.parent / "term.xlsx")
+    course.joinpath("marks").mkdir(exist_ok=True)
+    course.joinpath("marks", "quiz.json").write_text("{", encoding="utf-8")
+    said = run("export", course, "--out", out, status=2)
+    assert "is damaged" in said and "is now out-of-date-1-term.xlsx" in said
+
+
+def test_a_groups_number_is_not_taken_for_a_students_id(course):
+    listed = quick.sheet(course.parent / "list.csv", [["id"], [7], [8]])
+    files = {"7.ipynb": quick.notebook(WEEK, "7", 55)}
+    run("grade", course, WEEK, mock.download(course.parent / "in.zip", files), "--roster", listed)
+    marks = quick.sheet(course.parent / "report.csv", [["group", "mark/10"], [7, 3]])
+    assert "On no roster" in run("add-marks", course, "report", marks)
+    (row,) = (row for row in quick.term_rows(course) if row["id"] == "7")
+    assert row["report"].startswith("undecided")
+    assert "Found no students" in run("grade", course, WEEK, "--roster", marks, status=2)

@@ -146,3 +146,13 @@ def test_a_sheet_that_an_earlier_release_took_in_changes_nothing(course, has_mor
     said = run("mark", course, ALL, sheet)
     assert "ann" not in said and "out of date" not in said
     assert totals(course)["ann"]["total"] == ("71" if has_more else "21")
+
+
+def test_one_chapters_sheet_follows_a_change_to_another_chapter_in_formgrader(course):
+    hand_in(course, {("ann", THREE[0]): 50, ("ann", THREE[1]): 1, ("bo", THREE[2]): 9})
+    adjust(course, {"ann": ("late penalty", 30)})
+    with Gradebook(ClassFolder(course), THREE[1]) as book:
+        book.enter({("ann", "q02"): 80}, {}, [])
+    own = quick.sheet(course.parent / "own.csv", [["id"], ["ann"]])
+    run("export", course, THREE[0], "--sheet", own, "--out", out := course.parent / "out.csv")
+    assert quick.rows(out)[0][THREE[0]] == totals(course)["ann"][THREE[0]] == "35"

@@ -90,7 +90,9 @@ def fill_in(
             require_whole(folder, chapters)
         roster = rosters.Roster(download.name, tuple(chapters), list(sheet.people.values()))
         register = read_register(folder, roster)
-        assignment = read_assignment(folder, chapters, register)
+        # A chapter's share of an adjustment depends on the marks of the others.
+        whole = read_assignment(folder, folder.whole(chapters), register)
+        assignment = Assignment([one for one in whole.chapters if one.chapter in chapters])
         works = (row.work for _, row in assignment.parts)
         rosters.check_worksheet(roster, [(work.sender, work.account) for work in works])
 

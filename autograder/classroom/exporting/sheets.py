@@ -52,10 +52,10 @@ class Target:
 
 
 class MarkSheet:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, or_groups: bool = False) -> None:
         opened = open_sheet(path, verbatim=True)
         self.name, self.separator = path.name, ";" if opened.separator == ";" else ","
-        found = class_lists.parse(list(opened.rows), path.name)
+        found = class_lists.parse(list(opened.rows), path.name, or_groups=or_groups)
         class_lists.refuse_other_tabs(path, found)
         self.platform, top, self.rows, self.people = found
         self.headings = self.rows[top]

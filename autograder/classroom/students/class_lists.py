@@ -57,6 +57,11 @@ class Person(NamedTuple):
         return f"{self.name} ({known[0]})" if known else self.name
 
     @property
+    def is_group(self) -> bool:
+        """Whether the line is certain to stand for a whole group."""
+        return not self.ids and self.name == self.group
+
+    @property
     def is_anonymous(self) -> bool:
         number = self.account.partition(":")[2]
         return bool(self.alias) and name_key(self.name) == name_key(self.alias + number)
@@ -109,11 +114,18 @@ def refuse_other_tabs(path: Path, found: ClassList) -> None:
             )
 
 
-def parse(rows: list[list[str]], file_name: str) -> ClassList:
-    """Find the students in the cells of a roster, or of a platform's sheet."""
+def parse(rows: list[list[str]], file_name: str, *, or_groups: bool = False) -> ClassList:
+    """Find the students in the cells of a roster, or of a platform's sheet.
+
+    With `or_groups`, a sheet that names no students may have a line for each group instead.
+    """
     if len(rows) > MAX_STUDENTS:
         raise InputError(f"{file_name} has {len(rows):,} rows. The limit is {MAX_STUDENTS:,}.")
     known = {*_IDS, *_NAMES, *_GIVEN_NAMES, *_FAMILY_NAMES}
+    headings = {name_key(cell) for row in rows[:20] for cell in row}
+    is_of_groups = or_groups and not headings & known and bool(headings & set(_GROUPS))
+    if is_of_groups:
+        known = set(_GROUPS)
     scores = [
         (len(known.intersection(map(name_key, row))), len(list(filter(None, row))) > 4)
         for row in rows[:20]
@@ -132,6 +144,8 @@ def parse(rows: list[list[str]], file_name: str) -> ClassList:
         if number > top and row != header and "".join(row).strip()
     }
     platform, people = _people(header, body)
+    if is_of_groups and not people:
+        people = _groups(header, body)
     if not people:
         raise InputError(
             f"Found no students in {file_name}. It needs a row of headings with `student id` "
@@ -154,6 +168,12 @@ def _people(
         "availability" in headings or any(re.search(r"\|\d+\s*$", cell) for cell in header)
     )
     return Platform.BLACKBOARD if blackboard else None, people
+
+
+def _groups(header: list[str], body: dict[int, list[str]]) -> dict[int, Person]:
+    headings = [name_key(cell) for cell in header]
+    groups = {number: _person(headings, row).group for number, row in body.items()}
+    return {number: Person(name, (), group=name) for number, name in groups.items() if name}
 
 
 def _is_canvas(header: list[str]) -> bool:

@@ -77,20 +77,19 @@ class Register:
 
     def groups(self, chapter: str, work: Work) -> list[list[Student]]:
         """The members of each group that has the work's name. Sections may repeat a name."""
-        if chapter not in self._groups:
-            self._groups[chapter] = self._groups_for(chapter)
-        groups = self._groups[chapter].get(name_key(work.sender), [])
         if not work.platform and self.directory.by_id(work.sender):
             return []  # `7.ipynb` is student 7's, not group 7's
-        return [[student.current for student in members] for members in groups]
+        return self._groups_named(chapter, work.sender)
 
-    def members(self, name: str, graded: Sequence[str]) -> list[Student]:
-        """Of the latest group that has this name, unless several sections have one.
+    def members(self, line: Person, graded: Sequence[str]) -> list[Student]:
+        """Of the latest group that has the line's name, unless several sections have one.
 
         The groups of the `graded` chapters come first, since later weeks may use the names again.
         """
+        if not line.is_group and (line.ids or self.directory.by_id(line.name)):
+            return []
         for chapter in [*reversed(graded), *reversed(self.works), ""]:
-            if groups := self.groups(chapter, Work("", name)):
+            if groups := self._groups_named(chapter, line.name):
                 return groups[0] if len(groups) == 1 else []
         return []
 
@@ -225,6 +224,12 @@ class Register:
         if typed:
             student.typed.setdefault(typed, []).append(chapter)
             self.directory.note(student, "typed", [typed])
+
+    def _groups_named(self, chapter: str, name: str) -> list[list[Student]]:
+        if chapter not in self._groups:
+            self._groups[chapter] = self._groups_for(chapter)
+        groups = self._groups[chapter].get(name_key(name), [])
+        return [[student.current for student in members] for members in groups]
 
     def _groups_for(self, chapter: str) -> dict[str, list[list[Student]]]:
         """From the chapter's own rosters. Without any, from the latest of an earlier chapter."""

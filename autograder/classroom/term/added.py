@@ -59,9 +59,8 @@ class _Sheet(NamedTuple):
     when: str
     out_of: float
     lines: list[tuple[Person, Value]]
-    graded: Sequence[
-        str
-    ] = ()  # when the name was first used: its lines mean those chapters' groups
+    # The chapters that had been graded when the name was first used. Its lines mean their groups.
+    graded: Sequence[str] = ()
 
 
 class _Given(NamedTuple):
@@ -208,8 +207,8 @@ def _by_student(sheet: _Sheet, register: Register, added: AddedMarks) -> dict[St
             continue
         if isinstance(value, int | float):
             value = round(value * added.out_of / sheet.out_of, 6)
-        members = [] if person.ids else register.members(person.name, sheet.graded)
-        students = members or register.find(person)
+        members = register.members(person, sheet.graded)
+        students = members or _individuals(person, register)
         if len(students) > 1 and not members:
             doubts |= dict.fromkeys(students, UNCLEAR)
             continue
@@ -221,6 +220,12 @@ def _by_student(sheet: _Sheet, register: Register, added: AddedMarks) -> dict[St
             if register.rosters and not student.is_listed:
                 added.told[STRANGERS].append(student.label)
     return {student: [doubt] for student, doubt in doubts.items()} | found
+
+
+def _individuals(line: Person, register: Register) -> list[Student]:
+    """Group 7's mark is not student 7's, even on a roster that has ids and no names."""
+    numbered = register.directory.by_id(line.name) if line.is_group else []
+    return [one for one in register.find(line) if not (one.is_listed and one in numbered)]
 
 
 def _drop_what_has_gone(

@@ -35,7 +35,7 @@ class Marks(NamedTuple):
 
 
 def read_marks(path: Path, name: str, column: str | None, out_of: float | None) -> Marks:
-    sheet = MarkSheet(path)
+    sheet = MarkSheet(path, or_groups=True)
     marks_column = _column(sheet, name, column)
     heading = sheet.headings[marks_column].strip()
     in_heading = _OUT_OF.search(heading)
@@ -50,7 +50,7 @@ def read_marks(path: Path, name: str, column: str | None, out_of: float | None) 
         )
     lines = []
     for line, person in sheet.people.items():
-        if _SUMMARY.search(person.name) and not set(person.ids) - {person.name}:
+        if _is_summary(person):
             continue
         try:
             lines.append((person, _value(sheet.cell(line, marks_column), person, maximum)))
@@ -63,6 +63,13 @@ def read_marks(path: Path, name: str, column: str | None, out_of: float | None) 
     if maximum != 1:
         refuse_percentages(path, (sheet.cell(line, marks_column) for line in sheet.people))
     return Marks(heading, maximum, lines)
+
+
+def _is_summary(line: Person) -> bool:
+    """Such as a row for the average. But a group may call itself Maximum Likelihood."""
+    if line.is_group:
+        return bool(_SUMMARY.fullmatch(line.name))
+    return bool(_SUMMARY.search(line.name)) and not set(line.ids) - {line.name}
 
 
 def _column(sheet: MarkSheet, name: str, wanted: str | None) -> int:
