@@ -1,19 +1,20 @@
 """Answers in words, as numbers: '5 = Every day', 'Strongly agree', 'Sometimes' and '比较同意'."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
 from fa_teach.files.cells import quoted, tidy
-from fa_teach.files.numbers import Column, is_missing, is_text, plain
+from fa_teach.files.numbers import Column, is_text, plain, read_number
 from fa_teach.language import listed, tr
 from fa_teach.validation.advice import option
 
 FEWEST_ITEMS = 3  # it takes three to identify a factor
 MOST_CELLS = 30  # a column with more different cells than this is no rating
 SAMPLE = 3_000  # rows enough to judge by
+MISSED = 8  # answers expected in a column. Chance gives none of them once in 3,000 times
 BEYOND_CHANCE = 2  # standard deviations
 ROUNDING = 1e-9  # with three points, either way round gives the same correlations but for this
 LABELLED = re.compile(
@@ -22,6 +23,12 @@ LABELLED = re.compile(
 BESIDE = re.compile(
     r"(-?\d\d?) ?(\D+)|(\D+?) ?(-?\d\d?)"
 )  # a number and words, with no sign between
+NO_ANSWER = re.compile(  # the label of a code that is no point of the scale
+    r"n\.?/?a\.?|dk|missing|refus(ed|al)|no (answer|response)|not (applicable|asked|answered)"
+    r"|skipped|does not apply|(i )?do(n.?t| not) know|prefer not to (say|answer)"
+    r"|不适用|不知道|拒绝?回?答|缺失|\(?(空|跳过)\)?",
+    re.IGNORECASE,
+)
 DEGREES = [  # from the weakest up
     "slightly|a little|mildly|有点|有些|稍微",
     "somewhat|moderately|tend to|mostly|比较|较|基本",
@@ -91,7 +98,7 @@ def point(answer: str) -> str | None:
     """The number in '5 = Every day' or 'Every day (5)'. It is blank for '9 = Don't know'."""
     text = tidy(plain(answer))
     if match := LABELLED.fullmatch(text):
-        return "" if is_missing(match[2] or match[3]) else match[1] or match[4]
+        return "" if NO_ANSWER.fullmatch((match[2] or match[3]).strip()) else match[1] or match[4]
     match = BESIDE.fullmatch(text)  # '5 Always' is a point of a scale, but '5 years' is not
     if match and any(rank(match[2] or match[3], scale) is not None for scale in SCALES):
         return match[1] or match[4]
@@ -136,10 +143,11 @@ def code_answers(columns: dict[str, Column], width: int, notes: list[str]) -> di
     codes = {n: {w: p for w in found if (p := point(w)) is not None} for n, found in words.items()}
     if any(codes.values()):
         notes.append(tr("Read each labelled answer, such as '5 = Always', as its number."))
+    numbered = {name: columns[name].replace(codes[name]) for name in words}
     for scale in scales:
         ranks = {w: k for w in known if (k := rank(w, scale)) is not None}
         on_scale = {n: found for n, found in words.items() if _scale_of(found, scales) is scale}
-        for names, numbers in _number_the_words(on_scale, ranks, columns):
+        for names, numbers in _number_the_words(on_scale, ranks, numbered):
             for name in names:
                 codes[name] |= {word: str(number) for word, number in numbers.items()}
             if shown := {number: tidy(word) for word, number in numbers.items()}:
@@ -188,16 +196,39 @@ def _number_the_words(
     words: dict[str, set[str]], ranks: dict[str, int], columns: dict[str, Column]
 ) -> Iterator[tuple[list[str], dict[str, int]]]:
     """Each group of columns that offer the same answers, and the number for each answer."""
-    used = {name: {ranks[w] for w in found if w in ranks} for name, found in words.items()}
-    n_rows = len(next(iter(columns.values())).cells())
-    for offered, names in _group_by_answers_offered(used, n_rows).items():
+    ranks = _with_rewordings_joined(ranks, words)
+    used = {n: Counter(ranks[c] for c in columns[n].cells() if c in ranks) for n in words}
+    for offered, names in _group_by_answers_offered(used).items():
         cells = {cell for name in names for cell in columns[name].cells()}
-        typed_numbers = {int(cell) for cell in cells if cell.strip().isdecimal()}
+        typed_numbers = _points_among(cells)
         numbers = _number_the_ranks(offered, typed_numbers)
         coding = {word: numbers[k] for word, k in sorted(ranks.items()) if k in numbers}
         if typed_numbers:
             coding = _right_way_round(coding, [columns[name] for name in names])
         yield names, coding
+
+
+def _with_rewordings_joined(ranks: dict[str, int], words: dict[str, set[str]]) -> dict[str, int]:
+    """Neighbouring ranks are one point if each has its own block of columns, and none has both.
+
+    So it is with 'Agree' in one question and 'Somewhat satisfied' in the next.
+    """
+    joined: dict[int, int] = {}
+    lowest, below = 0, set[str]()
+    for k in sorted(set(ranks.values())):
+        using = {name for name, found in words.items() if k in map(ranks.get, found)}
+        if min(len(using), len(below)) >= FEWEST_ITEMS and using.isdisjoint(below):
+            below |= using
+        elif using:
+            lowest, below = k, using
+        joined[k] = lowest if using else k
+    return {word: joined[k] for word, k in ranks.items()}
+
+
+def _points_among(cells: set[str]) -> set[int]:
+    """The whole numbers. A negative one is a point beside its opposite, and otherwise a code."""
+    whole = {int(x) for x in map(read_number, cells) if x is not None and x == int(x)}
+    return {number for number in whole if abs(number) in whole}
 
 
 def _right_way_round(upwards: dict[str, int], columns: list[Column]) -> dict[str, int]:
@@ -225,24 +256,24 @@ def _coherence(columns: list[Column], numbers: dict[str, int]) -> float:
     return float(np.sqrt(len(X) * np.sum(r**2)))
 
 
-def _group_by_answers_offered(
-    used: dict[str, set[int]], n_rows: int
-) -> dict[tuple[int, ...], list[str]]:
+def _group_by_answers_offered(used: dict[str, Counter[int]]) -> dict[tuple[int, ...], list[str]]:
     """The ranks that were offered, and the columns that offered them.
 
     An answer that nobody gave in one column still counts as a point there. But ranks that three
-    columns all skip, in 100 rows or more, are no accident: they belong to a longer scale.
+    columns all skip, though they are common in others, belong to a longer scale.
     """
     every_rank = sorted(set().union(*used.values()))
+    usual = {k: np.mean([own[k] for own in used.values() if k in own]) for k in every_rank}
     skipped = {
-        name: {k for k in every_rank if min(own) < k < max(own)} - own
+        name: {k for k in every_rank if min(own) < k < max(own)} - own.keys()
         for name, own in used.items()
         if own
     }
     groups = defaultdict(list)
     for name, gaps in skipped.items():
         offered = every_rank
-        if n_rows >= 100 and list(skipped.values()).count(gaps) >= FEWEST_ITEMS:
+        alike = list(skipped.values()).count(gaps)
+        if alike >= FEWEST_ITEMS and sum(usual[k] for k in gaps) >= MISSED:
             offered = [k for k in every_rank if k not in gaps]
         groups[tuple(offered)].append(name)
     return groups
@@ -252,6 +283,7 @@ def _number_the_ranks(offered: tuple[int, ...], typed_numbers: Collection[int]) 
     """Count the ranks from 1 or, in 'Never, 2, 3, 4, Always', give them the unused numbers."""
     low, high = 1, len(offered)
     if typed_numbers:
-        low, high = min(typed_numbers) - 1, min(max(typed_numbers) + 1, 11)  # the longest scale
+        low = max(min(typed_numbers) - 1, -5)  # scales lie within -5 to 11
+        high = min(max(typed_numbers) + 1, 11)
     free = [number for number in range(low, high + 1) if number not in typed_numbers]
     return dict(zip(offered, free, strict=True)) if len(free) == len(offered) else {}

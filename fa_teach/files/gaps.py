@@ -1,12 +1,11 @@
 """A table's numbers, without the values that the user or the file calls missing."""
 
-import re
 from dataclasses import replace
 from typing import Protocol
 
 import pandas as pd
 
-from fa_teach.files.answers import code_answers
+from fa_teach.files.answers import NO_ANSWER, code_answers
 from fa_teach.files.cells import quoted, tidy
 from fa_teach.files.numbers import Column, read_number
 from fa_teach.files.values import RawTable, read_values
@@ -14,12 +13,6 @@ from fa_teach.language import listed, tr
 from fa_teach.validation.errors import InputError
 
 WENJUANXING = "提交答卷时间"  # a column that marks an export from 问卷星
-NO_ANSWER = re.compile(
-    r"n/?a|dk|missing|refus(ed|al)|no (answer|response)|not (applicable|asked|answered)|skipped"
-    r"|does not apply|(i )?do(n.?t| not) know|prefer not to (say|answer)"
-    r"|不适用|不知道|拒绝?回?答|缺失|\(?(空|跳过)\)?",
-    re.IGNORECASE,
-)
 
 
 class Declarations(Protocol):

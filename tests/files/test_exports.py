@@ -260,6 +260,85 @@ def test_words_take_the_numbers_of_their_places_on_the_scale(words, tmp_path):
     np.testing.assert_array_equal(select(saved(tmp_path, X.to_csv(index=False))).data, ITEMS)
 
 
+def worded(X, answers):
+    return X.map(lambda answer: answers.split(",")[int(answer) - 1])
+
+
+@pytest.mark.parametrize(
+    ("answers", "lowest"),
+    [
+        ("0 = None,1 = Mild,2 = Moderate,3 = Severe,4 = Extreme", 0),
+        ("None (1),A little (2),Some (3),A lot (4),Extreme (5)", 1),
+        ("Strongly disagree,-1,0,1,Strongly agree", -2),
+        ("Never,2.0,3.0,4.0,Always", 1),
+    ],
+)
+def test_the_numbers_that_a_file_gives_place_its_words(answers, lowest, tmp_path):
+    path = saved(tmp_path, worded(ITEMS, answers).to_csv(index=False))
+    np.testing.assert_array_equal(select(path).data, ITEMS - 1 + lowest)
+
+
+@pytest.mark.parametrize(
+    ("answers", "gap"),
+    [
+        ("1 = Never,2 = Rarely,3 = Sometimes,4 = Often,5 = Always", "6 = Does not apply"),
+        ("Never,Rarely,Sometimes,Often,Always", "-99"),
+    ],
+)
+def test_a_code_among_words_is_no_point_of_their_scale(answers, gap, tmp_path):
+    gaps = np.eye(N, 8, dtype=bool)
+    path = saved(tmp_path, worded(ITEMS, answers).mask(gaps, gap).to_csv(index=False))
+    np.testing.assert_array_equal(select(path).data, ITEMS.mask(gaps))
+
+
+def test_words_do_not_take_the_numbers_of_labelled_answers(tmp_path):
+    X = worded(ITEMS, "1 - Strongly disagree,Disagree,Neutral,Agree,5 - Strongly agree")
+    with pytest.raises(fa.InputError, match="look like ratings"):
+        select(saved(tmp_path, X.to_csv(index=False)))
+
+
+@pytest.mark.parametrize("n", [60, N])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("非常不同意,不同意,一般,同意,非常同意", "完全不符合,不符合,一般,符合,完全符合"),
+        (
+            "Strongly disagree,Disagree,Neutral,Agree,Strongly agree",
+            "Very dissatisfied,Somewhat dissatisfied,Neutral,Somewhat satisfied,Very satisfied",
+        ),
+        (
+            "Never,Rarely,Sometimes,Often,Always",
+            "Never,Almost never,Sometimes,Fairly often,Very often",
+        ),
+    ],
+)
+def test_two_wordings_of_five_points_are_not_one_longer_scale(first, second, n, tmp_path):
+    X = worded(ITEMS.iloc[:n, :4], first).join(worded(ITEMS.iloc[:n, 4:], second))
+    np.testing.assert_array_equal(select(saved(tmp_path, X.to_csv(index=False))).data, ITEMS[:n])
+
+
+def test_a_block_without_a_midpoint_has_four_points(tmp_path):
+    five, four = ITEMS.iloc[:80, :4], ITEMS.iloc[:80, 4:].replace({4: 3, 5: 4})
+    X = worded(five, "Strongly disagree,Disagree,Neutral,Agree,Strongly agree")
+    X = X.join(worded(four, "Strongly disagree,Disagree,Agree,Strongly agree"))
+    np.testing.assert_array_equal(
+        select(saved(tmp_path, X.to_csv(index=False))).data, five.join(four)
+    )
+
+
+def test_a_rare_answer_that_some_columns_lack_is_still_a_point_there(tmp_path):
+    truth = ITEMS.replace(2, 3)
+    truth.iloc[:3, :4] = 2
+    X = worded(truth, "Strongly disagree,Disagree,Neutral,Agree,Strongly agree")
+    np.testing.assert_array_equal(select(saved(tmp_path, X.to_csv(index=False))).data, truth)
+
+
+def test_a_last_row_of_yes_and_no_is_no_footnote(tmp_path):
+    truth = (ITEMS > 3) + 1
+    X = worded(truth, "No,Yes").assign(Age=pd.Series(20 + FIVE[:-3] * TWO[:-3]))
+    np.testing.assert_array_equal(select(saved(tmp_path, X.to_csv(index=False))).data, truth)
+
+
 def test_a_header_that_comes_again_or_numbers_the_columns_is_no_case(tmp_path):
     first, second = (part.astype(int).to_csv(index=False) for part in (ITEMS[:100], ITEMS[100:]))
     found = select(saved(tmp_path, first.replace("\n", "\n1,2,3,4,5,6,7,8\n", 1) + second))

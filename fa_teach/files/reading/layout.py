@@ -9,7 +9,7 @@ from statistics import median_high
 import numpy as np
 import pandas as pd
 
-from fa_teach.files.answers import is_answer, point
+from fa_teach.files.answers import SCALES, YES_OR_NO, is_answer, point
 from fa_teach.files.cells import tidy
 from fa_teach.files.numbers import END, Column, is_number, is_text
 from fa_teach.files.reading.sources import Row, Source
@@ -193,7 +193,7 @@ def _without_repeats(rows: Iterator[Row], heading: list[Row], source: Source) ->
 def _is_footnote(row: Row) -> bool:
     """Whether a row has words alone, and is not a label followed by NA, NA, NA."""
     rest = row.filled[1:]
-    has_values = _count_numbers(row) or any(map(is_answer, rest))
+    has_values = _count_numbers(row) or any(is_answer(c, [*SCALES, YES_OR_NO]) for c in rest)
     return not has_values and (not rest or any(map(is_text, rest)))
 
 
