@@ -42,6 +42,7 @@ class RankCorrelations:
             return 0
         closest = others[abs(self.R[j, others]).argmax()]
         r = self.R[closest, others]
+        # The closest item is part of its own factor. It gets its largest correlation as a weight.
         r[others.index(closest)] = max(abs(r).max(), abs(self.R[j, closest]))
         z = self.Z[:, j]
         return abs(np.mean(z * self._score(others, r))) / (z.std() or 1)

@@ -257,3 +257,11 @@ def test_any_cell_of_a_table_that_was_read_can_be_corrected(name):
     for j in range(X.shape[1]):
         X.iloc[0, j] = 3
     assert (X.iloc[0] == 3).all()
+
+
+def test_subheadings_that_recur_under_merged_headings_take_both(tmp_path):
+    text = (
+        "地区,城镇,,农村,,人口\n,收入,支出,收入,支出,\n甲,9,7,5,4,1\n乙,8,6,3,2,2\n丙,7,5,4,1,6\n"
+    )
+    names = ["城镇 收入", "城镇 支出", "农村 收入", "农村 支出", "人口"]
+    assert list(fa.read_table(saved(tmp_path, text))) == names

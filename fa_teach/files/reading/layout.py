@@ -3,7 +3,7 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice, pairwise, repeat, takewhile
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 from statistics import median_high
 
 import numpy as np
@@ -98,10 +98,23 @@ def _header_rows(top: list[Row], position: int) -> tuple[int, int]:
 
 
 def _names(upper: Row, lower: Row) -> list[str]:
-    """The lower heading, unless it is blank or, like 'Response', stands under several questions."""
-    counts = Counter(names := list(map(tidy, lower.cells)))
-    pairs = zip(names, chain(map(tidy, upper.cells), repeat("")), strict=False)
-    return [name if name and counts[name] == 1 else over or name for name, over in pairs]
+    """The lower heading, unless it is blank or, like 'Response', stands under several questions.
+
+    One that recurs under merged headings takes both: 'Urban income' and 'Rural income'.
+    """
+    below = list(map(tidy, lower.cells))
+    above = [*map(tidy, upper.cells), *[""] * (len(below) + 1)]
+    counts, names, over = Counter(below), [], ""
+    for k, name in enumerate(below):
+        over = above[k] or over
+        is_merged = not above[k] or (not above[k + 1] and any(below[k + 1 : k + 2]))
+        if name and counts[name] == 1:
+            names.append(name)
+        elif name and is_merged and upper is not lower:
+            names.append(f"{over} {name}".strip())
+        else:
+            names.append(above[k])
+    return names
 
 
 def _count_numbers(row: Row) -> int:
