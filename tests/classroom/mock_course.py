@@ -1,10 +1,14 @@
 """A small master with plain asserts, and submissions made from it."""
 
+import atexit
 import csv
 import io
 import zipfile
+from contextlib import contextmanager
+from functools import cache
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
@@ -12,6 +16,7 @@ from autograder import engine
 from autograder.classroom import grading
 from autograder.classroom.build import student_copy
 from autograder.classroom.initialise import init
+from autograder.engine import Grader
 from autograder.notebooks.masters import NOTEBOOK, cells_by_id
 
 CHAPTER = "90_mock"
@@ -150,6 +155,40 @@ def grades(root, chapter=CHAPTER):
     return table(root / "results" / chapter / "grades.csv")
 
 
+class KeptGrader(Grader):
+    """The real engine, started once for all the tests, since starting takes longer than grading."""
+
+    def __init__(self, **options):
+        super().__init__(**options)
+        super().__enter__()
+        atexit.register(super().__exit__)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        pass
+
+
+kept_grader = cache(KeptGrader)
+
+
+@contextmanager
+def kept_engine():
+    """Grade with a kept grader, unless the test has its own limits or a stand-in."""
+
+    def grader(confined, limits, private, one_author):
+        if limits:
+            return Grader(confined, limits=limits, private=private, one_author=one_author)
+        return kept_grader(confined=confined, one_author=one_author)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if engine.Grader is Grader:
+            patch.setattr(engine, "Grader", grader)
+        yield
+
+
+@kept_engine()
 def grade(root, submissions=None, chapter=CHAPTER, **options):
     confined = not engine.confinement_problem()
     options.update(confined=confined, one_author=not confined)  # or each student starts a Python

@@ -117,7 +117,9 @@ def test_a_decision_that_was_undone_does_not_return_with_its_sheet(root):
     assert marks(root, "q01") == ["50"] * 3
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 6))]
+)
 def test_whatever_old_sheets_come_back_the_newest_decision_stands(root, seed):
     rng, first = random.Random(seed), dict.fromkeys(NAMES, {"Mark": 5, "Comment": "First."})
     sheets = [copy(root, "first.xlsx", "Marks", first)]

@@ -18,6 +18,7 @@ THIRD, FOURTH = "03_loadings", "04_principal_components"
 UNCONFINED = ["--unconfined"] if engine.confinement_problem() else []
 
 
+@mock.kept_engine()
 def grade(root, chapter, download, roster=None, status=0):
     options = ["--roster", FILES / roster] if roster else []
     return run("grade", root, chapter, FILES / download, *options, *UNCONFINED, status=status)

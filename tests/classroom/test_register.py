@@ -160,7 +160,7 @@ def test_groups_that_change_leave_the_earlier_weeks_alone_or_say_so(course):
     assert "Ann: Owls is now Foxes" in grade(0, ["Foxes", "Owls"])
 
 
-SEEDS = [*range(10), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(10, 60))]
+SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 60))]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
