@@ -123,6 +123,8 @@ def _summarise(ends: np.ndarray, body: np.ndarray, step: np.ndarray) -> bool:
     near = np.minimum(step / 2, 0.06 * sd) + 1e-6 * sd  # 1 case in 20 is so near a mean
     # Rates do not add up, so a total need not be the sum in every column.
     sums = match((abs(ends - total) <= 0.002 * total) & (ends > 2 * body.max().to_numpy()), 0.3)
-    # Someone who answers 3 to everything is close to every mean, but is a case.
-    means = match(abs(ends - mean) <= near, 0.9) & ((ends % 1 > 0) | (sd > 10)).any(axis=1)
+    # Someone who answers 3 to everything is close to every mean, but gives answers that others do.
+    given_by_nobody = np.column_stack([~np.isin(ends[:, j], body[j]) for j in body])
+    unlike_a_case = (given_by_nobody & ~np.isnan(ends)) | (sd > 10)
+    means = match(abs(ends - mean) <= near, 0.9) & unlike_a_case.any(axis=1)
     return (sums | means).any() and (sums | means | match(abs(ends - sd) <= near, 0.9)).all()

@@ -383,6 +383,11 @@ def test_tallies_and_whatever_follows_them(blank_row, tmp_path):
     np.testing.assert_array_equal(select(saved(tmp_path, text)).data, ITEMS)
 
 
+def test_a_last_case_whose_half_points_are_the_means_is_a_case():
+    X = pd.concat([ITEMS, 6 - ITEMS, ITEMS.head(1) * 0 + 3], ignore_index=True) / 2
+    assert (X.iloc[-1] == X.mean()).all() and len(select(X).data) == len(X)
+
+
 def test_cases_below_a_blank_row_are_cases(tmp_path):
     lines = ITEMS.astype(int).to_csv(index=False).splitlines(keepends=True)
     text = "".join([*lines[:-9], ",,,,,,,\n", *lines[-9:]])
