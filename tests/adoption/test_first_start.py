@@ -11,6 +11,7 @@ import pytest
 from fa_teach.commands import preparing
 
 
+@pytest.mark.slow
 def test_preparing_imports_the_libraries_and_no_file_of_the_learners(tmp_path, monkeypatch):
     (tmp_path / "numpy.py").write_text("raise SystemExit('the learner wrote this')")
     monkeypatch.chdir(tmp_path)

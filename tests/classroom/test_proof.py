@@ -143,6 +143,7 @@ def test_a_refusal_changes_nothing(tmp_path, slip):
     assert mock.grades(root)["ann"]["total"] == "5"
 
 
+@pytest.mark.slow
 def test_release_proves_a_master_where_nothing_can_be_confined(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "confinement_problem", lambda: "This is not Linux.")
     root, master = mock.new_class(tmp_path), mock.other_master()

@@ -64,6 +64,7 @@ def wheel_in(path):
         return zipfile.ZipFile(io.BytesIO(archive.read(name)))
 
 
+@pytest.mark.slow
 def test_a_release_has_the_edited_exercises_and_no_secret_and_needs_no_nbgrader(tmp_path):
     root = mock.new_class(tmp_path)
     mock.save(masters.read_master(CHAPTER), root / "source" / CHAPTER / masters.NOTEBOOK)

@@ -80,7 +80,7 @@ def supply(source):
     [
         ("confined", 0, 8),
         ("unconfined", 0, 8),
-        ("forkless", 0, 1),
+        pytest.param("forkless", 0, 1, marks=pytest.mark.slow),
         pytest.param("confined", 1, 8, marks=pytest.mark.slow),
         pytest.param("unconfined", 1, 8, marks=pytest.mark.slow),
         pytest.param("forkless", 1, 6, marks=pytest.mark.slow),

@@ -86,6 +86,7 @@ def test_starting_again_restores_what_is_missing_and_touches_nothing(tmp_path, m
     assert main(["start", "--no-lab"]) == 0 and contents(folder) == fresh
 
 
+@pytest.mark.slow
 def test_lab_opens_on_the_progress_page_with_this_python(tmp_path):
     """Even though the user has another kernel of the same name."""
     other = tmp_path / "jupyter" / "kernels" / "python3"
