@@ -64,10 +64,14 @@ class Invariance(Displayed, WithMethod):
         return tuple(level for level, df in zip(self._fits, added, strict=True) if df == 0)
 
     @property
+    def reached(self) -> tuple[str, ...]:
+        """Every level before the first that fails."""
+        return tuple(LEVELS[: LEVELS.index(self.fails)] if self.fails else LEVELS)
+
+    @property
     def holds(self) -> str | None:
         """The last level that holds, by the rule in `verdict`. Means need "scalar" or "strict"."""
-        held = LEVELS[: LEVELS.index(self.fails)] if self.fails else LEVELS
-        return held[-1] if held else None
+        return self.reached[-1] if self.reached else None
 
     @property
     def fails(self) -> str | None:
@@ -254,9 +258,8 @@ class Invariance(Displayed, WithMethod):
 
     def _what_holds(self) -> Iterator[str]:
         """The last level that passed a test, and any after it that had none."""
-        reached = LEVELS[: LEVELS.index(self.holds) + 1] if self.holds else ()
-        tested = [k for k, level in enumerate(reached) if level not in self.untestable]
-        for level in reached[max(tested, default=0) :]:
+        tested = [k for k, level in enumerate(self.reached) if level not in self.untestable]
+        for level in self.reached[max(tested, default=0) :]:
             name = tr(level).capitalize()
             if level in self.untestable:
                 yield tr(

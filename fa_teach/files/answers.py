@@ -20,9 +20,8 @@ ROUNDING = 1e-9  # with three points, either way round gives the same correlatio
 LABELLED = re.compile(
     r"\(?(-?\d\d?) ?(?:[-=:.、)] ?\(?|(?=分\b))([^\W\d].*?)\)?|(\D+) ?\((-?\d\d?)\)"
 )
-BESIDE = re.compile(
-    r"(-?\d\d?) ?(\D+)|(\D+?) ?(-?\d\d?)"
-)  # a number and words, with no sign between
+# A number and words, with no sign between.
+BESIDE = re.compile(r"(-?\d\d?) ?(\D+)|(\D+?) ?(-?\d\d?)")
 NO_ANSWER = re.compile(  # the label of a code that is no point of the scale
     r"n\.?/?a\.?|dk|missing|refus(ed|al)|no (answer|response)|not (applicable|asked|answered)"
     r"|skipped|does not apply|(i )?do(n.?t| not) know|prefer not to (say|answer)"

@@ -48,10 +48,6 @@ def level_name(level: object) -> str:
     return tr(str(level))
 
 
-def levels_that_hold(found: Invariance) -> list[str]:
-    return list(LEVELS)[: list(LEVELS).index(found.holds) + 1] if found.holds else []
-
-
 def could_be_the_others(found: Invariance) -> Iterator[str]:
     if tied := found.without_a_majority:
         yield tr(
@@ -62,7 +58,7 @@ def could_be_the_others(found: Invariance) -> Iterator[str]:
 
 
 def means_can_be_compared(found: Invariance) -> bool:
-    return "scalar" in levels_that_hold(found)
+    return "scalar" in found.reached
 
 
 def column(a: ConfirmatoryFindings) -> str:
@@ -140,15 +136,15 @@ def _verdicts(found: Invariance) -> Iterator[str]:
         if level == "metric" and found.estimator == "wlsmv":
             equal = tr("equal thresholds and loadings")
         subject = tr("The {level} level ({equal})", level=level_name(level), equal=equal)
-        if level in levels_that_hold(found) and level in found.untestable:
+        if level in found.reached and level in found.untestable:
             yield tr("{subject} is assumed: it has no degrees of freedom to test.", subject=subject)
-        elif level in levels_that_hold(found) and level in found.partial:
+        elif level in found.reached and level in found.partial:
             yield tr(
                 "{subject} holds but for the freed parameters, so {allows}.",
                 subject=subject,
                 allows=allows,
             )
-        elif level in levels_that_hold(found):
+        elif level in found.reached:
             yield tr("{subject} holds, so {allows}.", subject=subject, allows=allows)
         elif level not in found.table.index:
             yield tr("{subject} could not be tested.", subject=subject)

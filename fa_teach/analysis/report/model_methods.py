@@ -179,7 +179,7 @@ def _the_groups(a: ConfirmatoryFindings) -> Iterator[str]:
     )
     if found.freed:
         yield tr("These parameters were free to differ: {freed}.", freed=listed(found.freed, 30))
-    reached, untestable = groups.levels_that_hold(found), found.untestable
+    reached, untestable = found.reached, found.untestable
     if held := [level for level in reached if level not in untestable]:
         levels = listed(_level_that_holds(level, level in found.partial) for level in held)
         yield tr("The data supported {levels} invariance.", levels=levels)
